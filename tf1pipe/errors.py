@@ -1,0 +1,71 @@
+"""The exception types, and the place in a file that they point to."""
+
+from __future__ import annotations
+
+import warnings
+from typing import Any, NamedTuple
+
+
+def printable(text: str) -> str:
+    """Show control characters as escapes, so that text from a file cannot steer a terminal or break a line."""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in text)
+
+
+def counted(number: int, noun: str) -> str:
+    """``1 record``, ``2,000 records``."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+class Place(NamedTuple):
+    """A file, and where known a record in it (from 0) and that record's offset in the uncompressed bytes."""
+
+    path: str
+    record: int | None = None
+    offset: int | None = None
+
+    def __str__(self) -> str:
+        # People count from 1, as the names of dumped pictures do.
+        record = "" if self.record is None else f", record {self.record + 1}"
+        offset = "" if self.offset is None else f" (byte {self.offset})"
+        return printable(self.path) + record + offset
+
+
+class Error(Exception):
+    """Base of every error that tf1pipe raises on purpose."""
+
+
+class UsageError(Error, ValueError):
+    """An option or argument is wrong. Commands exit with status 2."""
+
+
+class DataError(Error):
+    """The input or the disk is at fault. Commands exit with status 1."""
+
+    def __init__(self, cause: str, remedy: str = "", place: Place | None = None, kind: str = "record") -> None:
+        super().__init__(cause, remedy, place, kind)
+        self.cause = cause
+        self.remedy = remedy
+        self.place = place
+        self.kind = kind
+
+    def at(self, place: Place, remedy: str = "") -> DataError:
+        """The same fault with its place, and with more advice if the caller has some."""
+        return DataError(self.cause, f"{self.remedy} {remedy}".strip(), place, self.kind)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return DataError, (self.cause, self.remedy, self.place, self.kind)
+
+    def __str__(self) -> str:
+        where = f"{self.place}: " if self.place else ""
+        return f"{where}{self.cause} {self.remedy}".strip()
+
+
+class DataWarning(UserWarning):
+    """Something about the input that the user should know, though the work goes on."""
+
+
+def warn(message: str) -> None:
+    """Issue a :class:`DataWarning`. Commands print it as one line."""
+    warnings.warn(message, DataWarning, stacklevel=3)

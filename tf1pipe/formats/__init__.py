@@ -1,0 +1,1 @@
+"""Bytes only: paths, compression, frames and checksums, Example, CIFAR and IDX, picture codecs."""

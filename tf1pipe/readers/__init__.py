@@ -1,0 +1,1 @@
+"""Three readers behind one interface."""

@@ -1,0 +1,1 @@
+"""Writing record files: the Writer, shards, splits and the sources that convert reads."""
