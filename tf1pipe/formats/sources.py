@@ -60,9 +60,8 @@ def identify(path: str) -> Source:
     source = Source(path, "records", compression, found.size, found.stamp)
     if is_header(content) or not found.size:
         return source
-    if len(content) >= 8 and content[:2] == b"\0\0" and content[2] in IDX_TYPES and content[3] in (1, 2, 3, 4):
-        if int.from_bytes(content[4:8], "big") or len(content) == 4 + 4 * content[3]:
-            return source._replace(kind="idx" if content[3] > 2 else "idx-labels")
+    if _is_idx(content):
+        return source._replace(kind="idx" if content[3] > 2 else "idx-labels")
     cifar = _cifar_kind(path, found.size)
     if cifar:
         return source._replace(kind=cifar, compression="none")
@@ -87,6 +86,14 @@ def check_unchanged(source: Source) -> None:
     if storage.status(source.path) != (False, source.size, source.stamp):
         remedy = "Wait until its writer has finished, then read it again."
         raise DataError("the file changed while it was being read.", remedy, Place(source.path), "changed")
+
+
+def _is_idx(start: bytes) -> bool:
+    """Its signature is short enough to begin a CIFAR record too, so the sizes after it must be plausible."""
+    if len(start) < 8 or start[:2] != b"\0\0" or start[2] not in IDX_TYPES or not 1 <= start[3] <= 4:
+        return False
+    sides = [int.from_bytes(start[at : at + 4], "big") for at in range(8, 4 + 4 * start[3], 4)]
+    return start[4] < 8 and all(side < 1 << 24 for side in sides) and (any(start[4:8]) or len(start) <= 20)
 
 
 def _cifar_kind(path: str, size: int) -> str | None:

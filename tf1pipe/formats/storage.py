@@ -15,6 +15,7 @@ from tf1pipe.errors import DataError, Place, UsageError
 T = TypeVar("T")
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+(::|://)")
+_VISIBLE = re.compile(r"(?s)[^.].*")
 _ATTEMPTS = 3
 
 
@@ -46,13 +47,13 @@ def status(path: str) -> Status | None:
     return Status(stat.S_ISDIR(found.st_mode), found.st_size, str(found.st_mtime_ns))
 
 
-def files_in(folder: str) -> list[str]:
-    """The files directly in a folder, hidden ones left out. A broken link counts, so that it is reported."""
+def files_in(folder: str, named: re.Pattern[str] = _VISIBLE) -> list[str]:
+    """The files directly in a folder whose names match. A broken link counts, so that it is reported."""
     if is_url(folder):
         entries = _remote(folder, lambda system, name: system.ls(name, detail=True, refresh=True))
         names = [entry["name"].rpartition("/")[2] for entry in entries if entry["type"] == "file"]
-        return [f"{folder.rstrip('/')}/{name}" for name in names if name and not name.startswith(".")]
-    paths = [os.path.join(folder, name) for name in os.listdir(folder or ".") if not name.startswith(".")]
+        return [f"{folder.rstrip('/')}/{name}" for name in names if named.fullmatch(name)]
+    paths = [os.path.join(folder, name) for name in os.listdir(folder or ".") if named.fullmatch(name)]
     return [path for path in paths if os.path.isfile(path) or not os.path.exists(path)]
 
 

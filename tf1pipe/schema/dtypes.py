@@ -1,0 +1,160 @@
+"""Judging which number type raw bytes hold."""
+
+from __future__ import annotations
+
+from typing import Sequence
+
+import numpy as np
+
+_BYTES = 1 << 18
+_DEFAULTS = {
+    1: ["uint8"],
+    2: ["uint16", "int16", "float16"],
+    4: ["int32", "uint32", "float32"],
+    8: ["int64", "float64"],
+}
+
+
+def judge_dtype(values: Sequence[bytes], widths: Sequence[int] = (1, 2, 4, 8)) -> list[str]:
+    """The dtypes of these byte widths that the pixels bear out: one if the evidence is clear, else the likely ones."""
+    widths = [width for width in widths if all(len(value) % width == 0 for value in values)]
+    data = _pooled(values, max(widths))
+    if not data.any():
+        return _DEFAULTS[widths[0]][:1]
+    if widths == [1]:
+        return _signed_or_not(data, 1)
+    for width in widths:
+        if width > 1 and _are_floats(data, width, widths):
+            return [f"float{8 * width}"] if width > 2 else _half_or_integer(data)
+    for width in sorted(widths, reverse=True):
+        order = _integer_order(data, width) if width > 1 else None
+        if order:
+            return _signed_or_not(data, width, order)
+    if widths[0] == 1:
+        return _signed_or_not(data, 1)
+    return [dtype for width in widths for dtype in _DEFAULTS[width]]
+
+
+def judge_label_dtype(values: Sequence[bytes]) -> str:
+    """Labels are small numbers, so the widest type in which they are small is the one."""
+    widths = [width for width in (8, 4, 2) if all(len(value) % width == 0 for value in values)]
+    data = _pooled(values, max(widths, default=1))
+    one_hot = all(sum(value) == 1 for value in values) and any(value.index(1) % 4 for value in values)
+    for width in [] if one_hot else widths:
+        single = all(len(value) == width for value in values)
+        limit = {8: 1 << 31, 4: 1 << 23, 2: 1 << 16 if single else 256}[width]
+        if np.abs(data.view(f"<i{width}").astype(np.float64)).max(initial=0) < limit:
+            return f"int{8 * width}"
+    floats = [width for width in widths[::-1] if width > 2 and _are_floats(data, width, widths)]
+    if one_hot or not floats:
+        sizes = set(map(len, values))
+        return f"int{8 * len(values[0])}" if not one_hot and sizes in ({4}, {8}) else "uint8"
+    return f"float{8 * floats[0]}"
+
+
+def _pooled(values: Sequence[bytes], width: int) -> np.ndarray:
+    """A bounded share from the middle of each value, cut so that channels and numbers stay whole."""
+    unit = 12 * width
+    share = max(_BYTES // len(values), 4096) // unit * unit
+    starts = [max(len(value) - share, 0) // 2 // unit * unit for value in values]
+    return np.frombuffer(b"".join(value[at : at + share] for value, at in zip(values, starts)), np.uint8)
+
+
+def _are_floats(data: np.ndarray, width: int, widths: Sequence[int]) -> bool:
+    """Other bytes read as floats have exponents all over the place."""
+    with np.errstate(all="ignore"):
+        numbers = data.view(f"<f{width}").astype(np.float64)
+    sizes = np.abs(numbers[np.isfinite(numbers) & (numbers != 0)])
+    if not sizes.size or np.isfinite(numbers).mean() < (1 if width == 2 else 0.999):
+        return False
+    # Round numbers of the next width leave every other one of this width empty.
+    if 2 * width in widths and np.count_nonzero(numbers[::2]) * 8 < np.count_nonzero(numbers[1::2]):
+        return False
+    low, middle, high = np.percentile(sizes, [2, 50, 98])
+    if width == 2:
+        bytes_differ = _integer_order(data, 2) == "<" or widths[0] == 2 or len(np.unique(sizes)) == 1 and high == 1
+        in_range = high > 0.02 and sizes.max() <= 4096 and middle > high / 50 and low > 1e-4
+        return bool(in_range and (bytes_differ or _is_round(numbers)))
+    plausible = sizes.max() < 1e9 and low > 1e-9 and high > 1e-4 and middle > high / 1e4
+    # A flat or dull 8-bit picture can pass as floats, but then its bytes are alike in every position.
+    return bool(plausible and (widths[0] == width or not _looks_like_bytes(data, width)))
+
+
+def _is_round(numbers: np.ndarray) -> bool:
+    """Whether the numbers are 8-bit pixels, as they are or divided by 255."""
+    scaled = numbers * 255 if numbers.max() <= 1 else numbers
+    return bool(numbers.min() >= 0 and scaled.max() <= 255 and np.abs(scaled - scaled.round()).max() < 0.07)
+
+
+def _looks_like_bytes(data: np.ndarray, width: int) -> bool:
+    lanes = data.reshape(-1, width).astype(np.float64)
+    return bool(np.abs(lanes[:, -1] - lanes[:, 0]).mean() < 8 and np.abs(lanes[:, -1] - lanes[:, -2]).mean() < 8)
+
+
+def _half_or_integer(data: np.ndarray) -> list[str]:
+    """Mid-range 16-bit integers read as plausible half floats too, so only a typical scale settles it."""
+    numbers = data.view("<f2").astype(np.float64)
+    whole = numbers.max() <= 255 and not (numbers % 1).any()
+    both_signs = numbers.min() < 0 < numbers.max() and np.abs(numbers).max() < 300
+    clear = whole or both_signs or _is_round(numbers) and len(np.unique(numbers)) > 8 or numbers.max() == 1
+    return ["float16"] if clear else ["float16", "uint16"]
+
+
+def _integer_order(data: np.ndarray, width: int) -> str | None:
+    """``<`` or ``>`` if the bytes are integers of this width: their high bytes are empty or calm, unlike the low."""
+    limit = {2: 256, 4: 1 << 20, 8: 1 << 40}[width]
+    numbers = data.view(f"<i{width}").astype(np.float64)
+    # Opaque white RGBA is -1 and bright pixels are near it, so small negative numbers alone are no evidence.
+    if np.abs(numbers).max() < limit and data.min() != data.max() and numbers.max() >= 0:
+        return "<"
+    lanes = data.reshape(-1, width).astype(np.int16)
+    if len(lanes) < 16:
+        return None
+    if (lanes == lanes[:, :1]).all():
+        return "<" if _step(lanes[:, 0]) and (lanes[1::2, 0] != lanes[:-1:2, 0]).any() else None
+    steps = [_step(lane) for lane in lanes.T]
+    if width == 2:
+        # Grey with alpha has a calm second byte too, but its first is a picture and not noise.
+        if steps[1] < 0.4 * steps[0] and (steps[0] > 25 or _carries(lanes[:, 0], lanes[:, 1])):
+            return "<"
+        return ">" if steps[0] < 0.4 * steps[1] and (steps[1] > 25 or _carries(lanes[:, 1], lanes[:, 0])) else None
+    noisy_below = min(steps[: width // 2]) > 25 and 0 < steps[-1] < 0.4 * min(steps[: width // 2])
+    halves = _integer_order(data, width // 2) == "<" and steps[width // 2 - 1] < 0.4 * steps[0]
+    return "<" if noisy_below and not halves else None
+
+
+def _carries(low: np.ndarray, high: np.ndarray) -> bool:
+    """Whether the low byte wraps round when the high one steps."""
+    votes = []
+    for lag in (1, 3):
+        up, moved = high[lag:] - high[:-lag], low[lag:] - low[:-lag]
+        votes.append(np.sign(moved[np.abs(up) == 1]) * up[np.abs(up) == 1])
+    return any(len(vote) >= 8 and vote.mean() < -0.6 for vote in votes)
+
+
+def _step(numbers: np.ndarray) -> float:
+    """The mean difference between neighbours, for whichever number of channels makes it least."""
+    lags = [lag for lag in (1, 3, 4) if lag < len(numbers)]
+    return min((float(np.abs(numbers[lag:] - numbers[:-lag]).mean()) for lag in lags), default=0.0)
+
+
+def _signed_or_not(data: np.ndarray, width: int, order: str = "<") -> list[str]:
+    """Read with the wrong sign, a picture tears wherever it crosses the middle of the range."""
+    signed, unsigned = data.view(f"{order}i{width}"), data.view(f"{order}u{width}")
+    names = [dtype.str if order == ">" else dtype.name for dtype in (unsigned.dtype, signed.dtype)]
+    if signed.min() >= 0:
+        return [names[width > 2 or width == 2 and int(signed.max()) < 256]]
+    half = 2.0 ** (8 * width - 1)
+    lag = min((1, 3, 4), key=lambda lag: np.abs(signed[lag:] - signed[:-lag]).astype(np.float64).sum())
+    first, second = signed[:-lag].astype(np.float64), signed[lag:].astype(np.float64)
+    crossing = (first < 0) != (second < 0)
+    gaps = np.abs(first - second)[crossing]
+    # Black beside white is a step of one when signed, and says nothing.
+    at_zero = np.count_nonzero((gaps < half / 4) & (np.abs(first * second)[crossing] > 0))
+    at_middle = np.count_nonzero(gaps > half * 1.75)
+    if width == 1:
+        natural = len(np.unique(signed[np.abs(signed.astype(np.int16)) < 32])) > 48
+        return [names[bool(natural and at_zero > 200 and at_zero > 8 * at_middle and gaps.mean() < half / 2)]]
+    if np.abs(signed.astype(np.float64)).max() < half / 4 and signed.max() > 0 or at_zero > 4 * at_middle + 8:
+        return names[1:]
+    return names[:1] if at_middle > 4 * at_zero + 8 else names

@@ -1,0 +1,96 @@
+"""The bounded sample of records that inference looks at."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Any, Iterable, Iterator, NamedTuple, Sequence, TypeVar
+
+from tf1pipe.errors import DataError, Place
+from tf1pipe.formats.chunks import no_records, read_chunks
+from tf1pipe.formats.example import Example, kind_of, parse_example
+from tf1pipe.formats.limits import Limits
+from tf1pipe.formats.sources import Source
+
+T = TypeVar("T")
+
+RECORDS, BYTES, FILES = 64, 32 << 20, 4
+
+
+class Sample(NamedTuple):
+    examples: list[Example]
+    place: Place  # of the first record
+    fault: DataError | None  # why the first record that is no Example is none
+
+    @property
+    def record_type(self) -> str:
+        if not self.examples:
+            return "other"
+        return "sequence_example" if any(example.is_sequence for example in self.examples) else "example"
+
+    def all_keys(self) -> list[str]:
+        return sorted({key for example in self.examples for key in (*example.features, *example.lists)})
+
+    def in_lists(self, key: str) -> bool:
+        return not any(key in example.features for example in self.examples)
+
+    def steps(self, key: str) -> list[tuple[Example, Any]]:
+        """Each list of values under ``key`` that is not empty, with its record."""
+        if self.in_lists(key):
+            return [(one, step) for one in self.examples for step in one.lists.get(key, [])[:4] if len(step)]
+        return [(one, one.features[key]) for one in self.examples if len(one.features.get(key, ()))]
+
+    def kind(self, key: str) -> str:
+        """The kind that most records give ``key``."""
+        stored = [kind_of(one.features[key]) for one in self.examples if key in one.features]
+        kinds = [kind_of(values) for _, values in self.steps(key)] or [kind for kind in stored if kind != "unset"]
+        return commonest(kinds) if kinds else "unset"
+
+    def values(self, key: str) -> list[tuple[Example, Any]]:
+        """Some of the byte strings or arrays under ``key``, with their records."""
+        kind = self.kind(key)
+        steps = [(one, values) for one, values in self.steps(key) if kind_of(values) == kind]
+        if kind == "bytes_list":
+            return [(one, value) for one, values in steps for value in values[:4] if value][:RECORDS]
+        return steps[:RECORDS]
+
+
+def commonest(items: Iterable[T]) -> T:
+    """The first of the most frequent items."""
+    return Counter(items).most_common(1)[0][0]
+
+
+def take_sample(sources: Sequence[Source], limits: Limits, records: int = RECORDS) -> Sample:
+    """The first records of a few files, spread over the input. Faults are left for the reader to meet in their turn."""
+    filled = [source for source in sources if source.size]
+    spread = filled[:: -(-len(filled) // FILES)] if filled else []
+    examples: list[Example] = []
+    places: list[Place] = []
+    faults: list[DataError] = []
+    for source in spread + [source for source in filled if source not in spread]:
+        if places and source not in spread:
+            break
+        try:
+            for place, payload in _leading(source, limits, records // len(spread), BYTES // len(spread)):
+                places.append(place)
+                try:
+                    examples.append(parse_example(payload))
+                except DataError as error:
+                    faults.append(error.at(place))
+        except DataError:
+            if not places:
+                raise
+    if not places:
+        raise no_records(sources)
+    # Any message whose fields are all empty is an empty Example.
+    if faults and not any(example.features or example.lists for example in examples):
+        examples = []
+    return Sample(examples, places[0], faults[0] if faults else None)
+
+
+def _leading(source: Source, limits: Limits, records: int, size: int) -> Iterator[tuple[Place, bytes]]:
+    for chunk in read_chunks(source, limits):
+        for at, payload in enumerate(chunk.cut(0, records).payloads()):
+            yield chunk.place(at), payload
+            records, size = records - 1, size - len(payload)
+        if records <= 0 or size <= 0:
+            return
