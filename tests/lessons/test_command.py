@@ -1,0 +1,84 @@
+"""``tf1pipe lesson`` as a student runs it."""
+
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+
+from tf1pipe.cli import lesson_command, main
+from tf1pipe.lessons.catalog import load_lesson
+
+from .outcomes import OUTCOMES
+
+pytestmark = pytest.mark.timeout(400)
+
+
+def lesson(folder, *args, **env):
+    command = [sys.executable, "-m", "tf1pipe", "lesson", *args]
+    return subprocess.run(command, cwd=folder, env={**os.environ, **env}, capture_output=True, text=True, timeout=350)
+
+
+def results(stdout):
+    return "".join(line[4:] for line in stdout.splitlines(keepends=True) if line.startswith("  > "))
+
+
+def test_list_has_a_name_and_a_title_on_each_line(capsys):
+    assert main(["lesson"]) == 0
+    rows = [re.fullmatch(r"(\S+)  +(\S.+)", line) for line in capsys.readouterr().out.splitlines()]
+    assert [row.group(1) for row in rows] == list(OUTCOMES)
+    assert len({row.start(2) for row in rows}) == 1
+
+
+def test_listing_and_exporting_import_no_tensorflow(tmp_path):
+    code = (
+        "import sys; from tf1pipe.cli import lesson_command, main; "
+        "sys.exit(main(['lesson']) or main(['lesson', '--export', 'out']) or 'tensorflow' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True, timeout=100)
+
+
+@pytest.mark.parametrize("name", OUTCOMES)
+def test_lesson_shows_code_then_the_wrong_result_then_why_then_the_right_one(name, tmp_path):
+    result = lesson(tmp_path, name, TMPDIR=str(tmp_path))
+    assert (result.returncode, result.stderr) == (0, "")
+    OUTCOMES[name](results(result.stdout))
+    assert re.search(r"^    .*tf\..*^  > wrong: .*^Why.*^  > right: ", result.stdout, re.MULTILINE | re.DOTALL)
+    assert not re.search(r"WARNING|deprecated|\.cc:\d+", result.stdout)
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    "args, advice",
+    [
+        (["queue"], "Did you mean 'queues'?"),
+        (["../catalog"], "The lessons are: tensors,"),
+        (["--trace", "page.html"], "needs one lesson"),
+        (["queues", "--trace", "absent/page.html"], "a folder that exists"),
+        (["queues", "--trace", "."], "Give a file name"),
+    ],
+)
+def test_wrong_usage_says_what_to_do(args, advice, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main(["lesson", *args]) == 2
+    captured = capsys.readouterr()
+    assert captured.out == "" and advice in captured.err
+
+
+@pytest.mark.parametrize("name, line", [("one-run", "image.eval()"), ("queues", "timeout_in_ms=1000")])
+def test_trace_runs_the_whole_lesson_and_writes_a_page(name, line, tmp_path):
+    (tmp_path / "page.html").write_text("an earlier page")
+    result = lesson(tmp_path, name, "--trace", "page.html")
+    assert (result.returncode, result.stderr) == (0, "")
+    OUTCOMES[name](results(result.stdout))
+    assert line in load_lesson(name).source and line in (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert [path.name for path in tmp_path.iterdir()] == ["page.html"]
+
+
+def test_an_earlier_page_does_not_pass_for_a_missing_one(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(lesson_command, "run_lesson", lambda *args, **options: "the doctor's last words")
+    (tmp_path / "page.html").write_text("an earlier page")
+    assert main(["lesson", "queues", "--trace", str(tmp_path / "page.html")]) == 1
+    assert re.search("(?s)wrote no page.*the doctor's last words", capsys.readouterr().err)
+    assert (tmp_path / "page.html").read_text() == "an earlier page"

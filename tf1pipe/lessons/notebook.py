@@ -1,0 +1,33 @@
+"""A lesson as a Jupyter notebook."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from tf1pipe.lessons.catalog import SAMPLE_NOTE, Lesson
+
+
+def notebook_text(lesson: Lesson) -> str:
+    """The notebook's JSON. It holds no outputs: the student's own run makes those."""
+    # A notebook has no __file__, and Jupyter starts its kernel in the notebook's folder.
+    setup = lesson.setup.replace("os.path.dirname(__file__)", "os.getcwd()")
+    cells = [_markdown(f"# {lesson.title}", SAMPLE_NOTE), _code(setup)]
+    for step in lesson.steps:
+        cells.append(_markdown(f"## {step.heading}", step.prose))
+        if step.code:
+            cells.append(_code(step.code))
+    metadata = {
+        "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+        "language_info": {"name": "python"},
+    }
+    return json.dumps({"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 4}, indent=1) + "\n"
+
+
+def _markdown(heading: str, prose: str) -> dict[str, Any]:
+    return {"cell_type": "markdown", "metadata": {}, "source": f"{heading}\n\n{prose}".splitlines(keepends=True)}
+
+
+def _code(code: str) -> dict[str, Any]:
+    source = code.splitlines(keepends=True)
+    return {"cell_type": "code", "execution_count": None, "metadata": {}, "outputs": [], "source": source}
