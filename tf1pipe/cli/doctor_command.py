@@ -1,0 +1,83 @@
+"""``tf1pipe doctor``: run a script under observation, and explain the faults of its input pipeline."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from pathlib import Path
+from typing import Sequence
+
+from tf1pipe.doctor.revive.launch import command_line, script_and_arguments
+from tf1pipe.errors import UsageError, printable
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--report", metavar="FILE.json", help="also write the findings as JSON")
+    parser.add_argument("--trace", metavar="FILE.html", help="write a page that shows the pipeline and each run")
+    parser.add_argument(
+        "--timeout",
+        type=float,
+        default=60.0,
+        metavar="SECONDS",
+        help="the longest that one fetch may take (default 60)",
+    )
+    parser.add_argument("--max-runs", type=int, metavar="N", help="stop the script after this many session runs")
+    parser.add_argument("command", nargs=argparse.REMAINDER, metavar="SCRIPT [ARGS...]", help="the script to run")
+    parser.usage = (
+        "%(prog)s [--report FILE.json] [--trace FILE.html] [--timeout SECONDS] [--max-runs N] SCRIPT [ARGS...]"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    # Imported here and not above, because the script's process loads this module and must not load NumPy early.
+    from tf1pipe.doctor import report, supervise
+    from tf1pipe.doctor.trace.page import render_page
+
+    argv = script_and_arguments(args.command)
+    _check_options(args, argv[0])
+
+    def spawn(descriptor: int) -> object:
+        options = [str(descriptor), str(int(bool(args.trace))), str(args.max_runs or 0)]
+        return supervise.start_process(command_line(__name__, [*options, *argv]), descriptor)
+
+    outcome = supervise.supervise(argv[0], spawn, args.timeout)
+    if args.report:
+        Path(args.report).write_text(report.as_json(outcome), encoding="utf-8")
+    if args.trace:
+        Path(args.trace).write_text(render_page(outcome), encoding="utf-8")
+    encoding = sys.stdout.encoding or "utf-8"
+    try:
+        print("\n" + report.as_text(outcome).encode(encoding, "backslashreplace").decode(encoding), flush=True)
+        if args.trace:
+            print(f"The trace is in {printable(args.trace)}.", flush=True)
+    except BrokenPipeError:
+        # The exit status is still the verdict, whoever stopped reading.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 128 + outcome.status if outcome.ending == "interrupted" else int(outcome.is_failure)
+
+
+def _check_options(args: argparse.Namespace, script: str) -> None:
+    if os.name != "posix":
+        raise UsageError("the doctor needs Linux or macOS. On Windows, run it in WSL.")
+    if not args.timeout > 0:
+        raise UsageError(f"--timeout must be above 0, not {args.timeout:g}.")
+    if args.max_runs is not None and args.max_runs < 1:
+        raise UsageError(f"--max-runs must be at least 1, not {args.max_runs}.")
+    for option, path in (("--report", args.report), ("--trace", args.trace)):
+        if not path:
+            continue
+        if os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or "."):
+            raise UsageError(f"{option} {printable(path)} cannot be written. Name a file in a folder that exists.")
+        if path.endswith(".py") or os.path.realpath(path) == os.path.realpath(script):
+            raise UsageError(
+                f"{option} {printable(path)} would overwrite a script. Name the output file after {option}."
+            )
+
+
+def child(argv: Sequence[str]) -> None:
+    """The entry point of the script's process."""
+    from tf1pipe.doctor.probe.watcher import observe
+
+    descriptor, tracing, max_runs = map(int, argv[:3])
+    observe(argv[3:], descriptor, bool(tracing), max_runs, lambda text: print(f"\ntf1pipe: {text}", file=sys.stderr))

@@ -1,0 +1,31 @@
+"""``tf1pipe run``: run an unmodified TensorFlow 1 script on the installed TensorFlow."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import subprocess
+import sys
+from typing import Sequence
+
+from tf1pipe.doctor.revive.launch import command_line, run_script, script_and_arguments
+from tf1pipe.doctor.revive.old_tensorflow import Revival
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("command", nargs=argparse.REMAINDER, metavar="SCRIPT [ARGS...]", help="the script to run")
+    parser.usage = "%(prog)s [-h] SCRIPT [ARGS...]"
+
+
+def run(args: argparse.Namespace) -> int:
+    command = command_line(__name__, script_and_arguments(args.command))
+    if os.name != "posix":
+        return subprocess.call(command)
+    # The script takes over this process, so its signals, streams and exit status need no forwarding.
+    sys.stdout.flush()
+    os.execv(command[0], command)
+
+
+def child(argv: Sequence[str]) -> None:
+    """The entry point of the script's process."""
+    run_script(argv, Revival(), lambda advice: print(f"\ntf1pipe: {advice}", file=sys.stderr))

@@ -1,0 +1,41 @@
+"""Apply every rule, and keep the causes rather than their symptoms."""
+
+from __future__ import annotations
+
+from typing import Any, Callable, Iterable, Sequence
+
+from tf1pipe.doctor.examine import Examiner
+from tf1pipe.doctor.findings import SEVERITIES, Finding, Site
+from tf1pipe.doctor.rules import counts, failures, hangs, lifecycle, split_fetch, split_queues
+
+
+def diagnose(examiner: Examiner, stop: Sequence[Finding] | None) -> list[Finding]:
+    """All findings, errors first. ``stop`` holds the reasons if the script did not get to its own end."""
+    history = examiner.history
+    found: list[Finding] = []
+
+    def apply(rule: Callable[..., Iterable[Finding]], *evidence: Any) -> None:
+        with examiner.attempting():
+            found.extend(rule(history, *evidence))
+
+    apply(lifecycle.eager_mode)
+    # An iterator that fails in eager mode says that it was not initialised, which is then only the symptom.
+    if not (found and history.failed_eagerly):
+        apply(failures.uninitialized_locals)
+        found += examiner.findings
+        apply(failures.explain_failures, examiner.findings)
+    found += stop or ()
+    apply(hangs.timed_out_runs, examiner.findings)
+    apply(split_queues.find, examiner.inputs, examiner.counts)
+    apply(split_fetch.find, examiner.counts)
+    # A broken pipeline loses and repeats records as a matter of course.
+    if not any(finding.severity == "error" and finding.code != "eager-mode" for finding in found):
+        apply(counts.miscounts, examiner.counts)
+    if stop is None:
+        apply(lifecycle.unjoined_threads)
+        found += examiner.check_writers() if history.fatal is None else []
+    distinct: dict[object, Finding] = {}
+    for finding in sorted(found, key=lambda finding: SEVERITIES.index(finding.severity)):
+        placed = finding._replace(site=finding.site or Site(history.script, 1))
+        distinct.setdefault((placed.code, placed.site), placed)
+    return list(distinct.values())

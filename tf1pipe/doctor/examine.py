@@ -1,0 +1,229 @@
+"""Look at the files that a pipeline reads, while the script waits and before it can delete them."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import os
+import time
+import traceback
+from typing import Any, Callable, Iterator, NamedTuple
+
+from tf1pipe.doctor.dataflow import Graph, Node
+from tf1pipe.doctor.findings import Finding, Site
+from tf1pipe.doctor.history import History, Runner, Step
+from tf1pipe.doctor.inputs import Input, Name, inputs_in, name_of
+from tf1pipe.doctor.replay import is_checked
+from tf1pipe.doctor.rules import decoding, files
+from tf1pipe.doctor.specs import PARSERS
+from tf1pipe.errors import DataError, Place
+from tf1pipe.formats.frames import read_frames
+from tf1pipe.formats.sources import Source, identify
+
+_GLANCE_SECONDS = 1.5
+_SEARCH_SECONDS = 20.0
+_SAMPLED_FILES = 8
+_SAMPLED_RECORDS = 8
+_EXPECTED = ("OutOfRangeError", "DeadlineExceededError", "CancelledError")
+
+
+class Scan(NamedTuple):
+    source: Source
+    count: int | None  # None if time ran out, or the kind of file has no records to count
+    fault: DataError | None = None
+
+
+class Examiner:
+    """Gathers the evidence that events cannot give. It glances at a new input, and searches one that has failed."""
+
+    def __init__(self, history: History) -> None:
+        self.history = history
+        self.findings: list[Finding] = []
+        self.inputs: dict[tuple[int, str], Input] = {}
+        self.counts: dict[tuple[int, str], int | None] = {}
+        self.gaps: set[str] = set()
+        self._scans: dict[tuple[Any, ...], Scan] = {}
+        self._done: set[Any] = set()
+        self._hurried = False
+        self._read_directly: Input | None = None
+
+    @contextlib.contextmanager
+    def attempting(self) -> Iterator[None]:
+        """A graph that defeats one check must not cost the user the others. The report owns up to the gap."""
+        try:
+            yield
+        except Exception as error:
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            self.gaps.add(f"{type(error).__name__} at {os.path.basename(frame.filename)}:{frame.lineno}")
+
+    def on_event(self, event: dict[str, Any]) -> None:
+        history, kind = self.history, event["kind"]
+        if kind == "runner":
+            self._examine(history.runners[event["runner"]])
+        elif kind in ("step", "names"):
+            step = history.steps[event["step"]]
+            changes_input = step.initializers or step.enqueues
+            users: list[Step | Runner] = [*step.session.steps, *step.session.runners] if changes_input else [step]
+            for user in users:
+                if isinstance(user, Runner) or user.taps or user.reads_files:
+                    self._examine(user)
+        elif kind in ("error", "runner_error") and event["error"] not in _EXPECTED:
+            self.search(history.steps[event["step"]] if kind == "error" else history.runners[event["runner"]])
+        elif kind == "read":
+            name = name_of(event["path"], history.state["cwd"], Site.of(event["site"]))
+            self._read_directly = Input("records", (name,), name.site, name.site, event["compression"], node=name.path)
+            self._check_files(self._read_directly, _GLANCE_SECONDS)
+
+    def hurry(self) -> None:
+        """Cut short this and every later look at the files, because the user has pressed Ctrl-C."""
+        self._hurried = True
+
+    def _timer(self, seconds: float) -> Callable[[], bool]:
+        deadline = time.monotonic() + seconds
+        return lambda: self._hurried or time.monotonic() > deadline
+
+    def search(self, user: Step | Runner) -> None:
+        """Go through all the records that could have made a run or a runner fail."""
+        self._examine(user, thorough=True)
+
+    def check_writers(self) -> list[Finding]:
+        """After the process has gone: what became of the files that it never closed."""
+        found = []
+        for writer in self.history.state["writers"]:
+            scan = self._scan(writer["path"], None, self._timer(_SEARCH_SECONDS))
+            found.append(files.unclosed_writer(writer, scan.count if scan else None, None))
+        return found
+
+    def _examine(self, user: Step | Runner, thorough: bool = False) -> None:
+        graph, nodes = user.graph, user.pipeline()
+        inputs = inputs_in(self.history, graph, nodes)
+        feeds = set(user.feeds)
+        if thorough and self._read_directly:
+            for parser in (node for node in nodes if node.type in PARSERS and node.inputs[0] in feeds):
+                inputs.append(
+                    self._read_directly._replace(graph=graph.number, node=parser.name, payload=parser.inputs[0])
+                )
+        tolerant = any("IgnoreErrors" in node.type for node in nodes)
+        for given in inputs:
+            before = len(self.findings)
+            self.inputs[given.graph, given.node] = given
+            with self.attempting():
+                if self._check_files(given, _SEARCH_SECONDS if thorough else _GLANCE_SECONDS):
+                    self._check_records(given, graph, nodes, feeds, thorough)
+            if tolerant:
+                self.findings[before:] = [found._replace(severity="warning") for found in self.findings[before:]]
+
+    def _check_files(self, given: Input, seconds: float) -> bool:
+        """Whether the files are of the kind that the reader expects, so that their records are worth checking."""
+        if given.names is None or any("://" in name.text for name in given.names):
+            return False
+        key = (given, seconds)
+        if key in self._done and given.graph >= 0:
+            return (given, "unreadable") not in self._done
+        self._done.add(key)
+        late = self._timer(seconds)
+        found, absent, total = [], [], 0
+        complete = readable = True
+        for name in given.names:
+            if late():
+                complete = False
+                break
+            if name.is_pattern or not os.path.isfile(name.path) or not os.access(name.path, os.R_OK):
+                # A named pipe is a file that must not be read twice.
+                complete = False
+                if not os.path.exists(name.path) or os.path.isdir(name.path) or os.path.isfile(name.path):
+                    absent.append(name)
+                continue
+            if given.kind == "whole":
+                total += 1
+                continue
+            scan = self._scan(name.path, given, late)
+            fault = self._fault(given, name, scan) if scan else None
+            found += [fault] if fault else []
+            readable = readable and not (
+                fault and fault.code in ("wrong-compression", "wrong-decoder", "size-mismatch")
+            )
+            if scan is None or scan.count is None or fault:
+                complete = False
+            else:
+                total += scan.count
+        self.counts[given.graph, given.node] = total if complete else None
+        if absent:
+            found.append(files.missing(given, absent, self.history.state["cwd"]))
+        if complete and not total:
+            found.append(files.empty(given))
+        if not readable:
+            self._done.add((given, "unreadable"))
+        self.findings += found
+        return readable
+
+    def _fault(self, given: Input, name: Name, scan: Scan) -> Finding | None:
+        for writer in self.history.state["writers"]:
+            lost = scan.count is not None and scan.count < writer["n"]
+            if lost and os.path.realpath(writer["path"]) == os.path.realpath(name.path):
+                return files.unclosed_writer(writer, scan.count, given)
+        return files.unreadable(given, name, scan.source, scan.count, scan.fault)
+
+    def _scan(self, path: str, given: Input | None, late: Callable[[], bool]) -> Scan | None:
+        try:
+            source = identify(path)
+            if given and given.kind == "fixed" and given.layout and not given.compression:
+                header, size, footer = given.layout
+                return Scan(source, max(source.size - header - footer, 0) // max(size, 1))
+            if given and given.kind != "records":
+                return Scan(source, None if source.size else 0)
+            key = (path, source.size, source.stamp)
+            if key not in self._scans or self._scans[key].count is None:
+                self._scans[key] = _scan_frames(source, late)
+            return self._scans[key]
+        except (OSError, DataError):  # it went away meanwhile, and TensorFlow's own error will say so
+            return None
+
+    def _check_records(self, given: Input, graph: Graph, nodes: list[Node], feeds: set[Any], thorough: bool) -> None:
+        key = (given, thorough)
+        checked = [node for node in nodes[::-1] if is_checked(node) and (key, node.name) not in self._done]
+        self._done.update((key, node.name) for node in checked)
+        if not checked:
+            return
+        records = _records(given, None if thorough else _SAMPLED_FILES, None if thorough else _SAMPLED_RECORDS)
+        late = self._timer(_SEARCH_SECONDS if thorough else _GLANCE_SECONDS)
+        timely = itertools.takewhile(lambda _: not late(), records)
+        self.findings += decoding.check_records(graph, given, checked, feeds, timely, certain=not thorough)
+
+
+def _scan_frames(source: Source, late: Callable[[], bool]) -> Scan:
+    if not source.is_framed:
+        return Scan(source, 0, source.fault)
+    count = 0
+    try:
+        for chunk in read_frames(source):
+            count += chunk.size
+            if late():
+                return Scan(source, None)
+    except DataError as fault:
+        return Scan(source, None) if fault.kind == "too-large" else Scan(source, count, fault)
+    return Scan(source, count)
+
+
+def _records(given: Input, most_files: int | None, most_each: int | None) -> Iterator[tuple[Place, bytes]]:
+    for name in (given.names or ())[:most_files]:
+        # The faults of files have been reported already.
+        with contextlib.suppress(OSError, DataError):
+            if os.path.isfile(name.path):
+                yield from itertools.islice(_records_in(given, name), most_each)
+
+
+def _records_in(given: Input, name: Name) -> Iterator[tuple[Place, bytes]]:
+    if given.kind == "records":
+        for chunk in read_frames(identify(name.path)):
+            for index, payload in enumerate(chunk.payloads()):
+                yield chunk.place(index)._replace(path=name.text), payload
+    elif given.kind == "whole":
+        with open(name.path, "rb") as file:
+            yield Place(name.text), file.read()
+    elif given.kind == "fixed" and given.layout and not given.compression:
+        header, size, footer = given.layout
+        with open(name.path, "rb") as file:
+            file.seek(header)
+            for index in range((os.path.getsize(name.path) - header - footer) // max(size, 1)):
+                yield Place(name.text, index, header + index * size), file.read(size)

@@ -1,0 +1,58 @@
+"""Measure how full a session's queues are."""
+
+from __future__ import annotations
+
+from typing import Any
+
+_QUEUES = {f"{kind}QueueV2" for kind in ("FIFO", "PaddingFIFO", "RandomShuffle", "Priority")}
+
+
+class Gauges:
+    """The size operations of one graph."""
+
+    def __init__(self) -> None:
+        self._sizes: dict[str, Any] = {}
+        self._unmeasured: set[str] = set()
+
+    def learn(self, operations: list[Any]) -> None:
+        for op in operations:
+            if op.type in _QUEUES:
+                # Names alone, so that a graph which the script has dropped can be freed.
+                self._unmeasured.add(op.name)
+            elif op.type == "QueueSizeV2" and op.inputs[0].op.name in self._unmeasured and not op.control_inputs:
+                self._unmeasured.discard(op.inputs[0].op.name)
+                self._sizes[op.inputs[0].op.name] = op.outputs[0]._as_tf_output()
+
+    def add_missing(self, session: Any) -> None:
+        """Give hand-made queues a size operation.
+
+        It exists only in the C graph: a Python operation would take an id, and later random seeds derive from ids.
+        """
+        from tensorflow.python.framework import c_api_util, ops
+
+        while self._unmeasured:
+            name = self._unmeasured.pop()
+            queue = session.graph.get_operation_by_name(name)
+            definition = ops.node_def_pb2.NodeDef(op="QueueSizeV2", name=f"{name}/tf1pipe_size")
+            with session.graph._mutation_lock():
+                size = ops._create_c_op(session.graph, definition, [queue.outputs[0]], [])
+            session._extend_graph()
+            self._sizes[name] = c_api_util.tf_output(size, 0)
+
+    def read(self, session: Any) -> dict[str, int]:
+        from tensorflow.core.protobuf.config_pb2 import RunOptions
+        from tensorflow.python.client import session as client
+        from tensorflow.python.framework import errors
+
+        sizes = dict(self._sizes)
+        if not sizes or session._closed:
+            return {}
+        # On this thread, because in a stall every thread of TensorFlow's pool may be taken.
+        options = client.tf_session.TF_NewBufferFromString(RunOptions(inter_op_thread_pool=-1).SerializeToString())
+        try:
+            values = session._call_tf_sessionrun(options, {}, list(sizes.values()), [], None)
+        except (errors.OpError, RuntimeError):  # closed meanwhile, or the newest queue has not reached the session
+            return {}
+        finally:
+            client.tf_session.TF_DeleteBuffer(options)
+        return {name: int(value) for name, value in zip(sizes, values)}

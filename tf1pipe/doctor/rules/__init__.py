@@ -1,0 +1,3 @@
+"""Pure rules that turn what was observed into findings, one family of faults a module."""
+
+from __future__ import annotations

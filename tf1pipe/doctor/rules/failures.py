@@ -1,0 +1,157 @@
+"""Exceptions from runs and runner threads, traced back to the fault behind them."""
+
+from __future__ import annotations
+
+import re
+from typing import Iterator, Sequence
+
+from tf1pipe.doctor.dataflow import Node
+from tf1pipe.doctor.findings import Finding, Site, at, quoted
+from tf1pipe.doctor.history import Failure, History, Runner
+
+_UNINITIALIZED = re.compile(r"uninitialized|Could not find variable|(Resource|Container) localhost\S* does not exist")
+_FAILED_NODE = re.compile(r"\[\[(?:\{\{)?node ([^\s}\]]+)")
+_SHUTDOWN = re.compile(r"closed Session|Session has been closed|was cancelled|is closed")
+_INSPECT = "'tf1pipe inspect FILE' shows what the records hold."
+
+# For inputs that the doctor could not read for itself, TensorFlow's words are the only evidence.
+_BY_TEXT = (
+    ("missing-file", r"No such file or directory|Is a directory|No files matched", "Correct the path."),
+    (
+        "corrupt-file",
+        r"(corrupted|truncated) record|inflate\(\) failed|Invalid (PNG|JPEG) data|Uncompress failed",
+        "'tf1pipe verify FILE' finds the damage.",
+    ),
+    ("empty-input", r"requires a non-null input tensor", "Check the pattern or folder that the file names come from."),
+    (
+        "spec-mismatch",
+        r"Can't parse serialized Example|is required but could not be found|Could not parse example input"
+        r"|Data types don't match|Number of \w+ values != expected|'utf-8' codec can't decode",
+        f"Change the spec to fit. {_INSPECT}",
+    ),
+    (
+        "wrong-decoder",
+        r"Unknown image file format|got unknown format|Unable to decode bytes as|Invalid PNG header",
+        f"Use tf.decode_raw for bare pixels, and tf.image.decode_image for picture files. {_INSPECT}",
+    ),
+    (
+        "size-mismatch",
+        r"Input to reshape is a tensor|Input to DecodeRaw has length|Shape mismatch in tuple component"
+        r"|Cannot batch tensors with different shapes|Cannot add tensor to the batch|DecodeRaw requires input strings"
+        r"|not an exact multiple of the record length|Expected size\[\d\] in",
+        f"Use the dtype and shape that the writer used. {_INSPECT}",
+    ),
+)
+
+
+def uninitialized_locals(history: History) -> Iterator[Finding]:
+    """Known as a runner starts, so a script that wins the race with a late initialiser is caught too."""
+    for runner in history.runners.values():
+        for node in runner.graph.reach(runner.roots) if not runner.session.remote else ():
+            if node.name in runner.graph.local_variables and node.name not in runner.assigned_at_start:
+                when = "initialised only after" if node.name in runner.session.assigned else "not initialised when"
+                yield _local(node, f"It is {when} the runners start{at(runner.site)}.")
+
+
+def _local(variable: Node, evidence: str) -> Finding:
+    made_by = "This line"
+    if "limit_epochs" in variable.name:
+        made_by = "num_epochs"
+    elif "matching_filenames" in variable.name:
+        made_by = "match_filenames_once"
+    message = (
+        f"{made_by} creates the local variable {quoted(variable.name)}, which "
+        f"tf.global_variables_initializer() skips. {evidence}"
+    )
+    fix = "Before starting the runners or fetching, add:\nsess.run(tf.local_variables_initializer())"
+    return Finding("locals-not-initialized", variable.site, message, fix)
+
+
+def explain_failures(history: History, known: Sequence[Finding]) -> Iterator[Finding]:
+    subjects = {subject for finding in known for subject in finding.subjects}
+    distinct = {(failure.source, failure.error, failure.cause[:60]): failure for failure in history.failures[::-1]}
+    for failure in list(distinct.values())[::-1]:
+        found = _explain(failure, subjects)
+        if found:
+            yield found
+    feeders = {step.thread: step for step in history.steps.values() if step.enqueues}
+    in_a_run = {failure.thread for failure in history.failures}
+    for failure in history.thread_failures:
+        benign = failure.error in ("OutOfRangeError", "CancelledError", "StopIteration") or _SHUTDOWN.search(
+            failure.text
+        )
+        explained = failure.thread in in_a_run and any(re.search(text, failure.text) for _, text, _ in _BY_TEXT)
+        if failure.thread in feeders and not benign and not explained:
+            yield thread_died(failure)
+    fatal = history.fatal
+    if fatal and fatal.error == "ValueError" and "requires a non-null input tensor" in fatal.text:
+        fix = "Check the pattern or folder that the list comes from:\nassert filenames, 'no input files'"
+        yield Finding("empty-input", fatal.site, "The list of file names is empty.", fix)
+    elif fatal and "No files matched pattern" in fatal.text and not known:
+        yield Finding("missing-file", fatal.site, fatal.cause, "Correct the pattern.")
+
+
+def thread_died(failure: Failure) -> Finding:
+    message = f"The thread {quoted(failure.thread)} died of {failure.error}: {failure.cause} Its queue gets no more."
+    fix = "Fix that error, and let it reach the main thread:\nwith coord.stop_on_exception():\n    ...  # the loop"
+    return Finding("runner-error", failure.site, message, fix)
+
+
+def _explain(failure: Failure, subjects: set[tuple[int, str]]) -> Finding | None:
+    user = failure.source
+    if user is None or failure.error in ("OutOfRangeError", "CancelledError"):
+        return None
+    graph, nodes = user.graph, user.pipeline()
+    match = _FAILED_NODE.search(failure.text)
+    failed = next((node for node in nodes if match and node.name.split("|")[-1] == match.group(1)), None)
+    if "iterator has not been initialized" in failure.text:
+        return _iterator(failure, failed)
+    if _UNINITIALIZED.search(failure.text):
+        for node in nodes:
+            named = re.search(rf"[ /]{re.escape(node.name)}(?![\w/])", failure.text) if node.type[:3] == "Var" else None
+            if named and node.name in graph.local_variables:
+                return _local(node, "It was read before it was initialised.")
+    code, fix = next(((code, fix) for code, text, fix in _BY_TEXT if re.search(text, failure.text)), ("", ""))
+    if code and any((graph.number, node.name) in subjects for node in nodes):
+        return None
+    site = failed.site if failed else None
+    if code and _is_input_stage(failure, failed, nodes):
+        return Finding(code, site or user.site, f"TensorFlow says: {failure.cause}", fix)
+    return _runner_error(failure, user, site) if isinstance(user, Runner) else None
+
+
+def _is_input_stage(failure: Failure, failed: Node | None, nodes: list[Node]) -> bool:
+    """A missing checkpoint, or a bad reshape deep in a model, is no fault of the input."""
+    if failure.source is None or not any(node.is_tap or node.type.startswith(("ReadFile", "Parse")) for node in nodes):
+        return "non-null input" in failure.text or "No files matched" in failure.text
+    if failed and failed.type in ("Reshape", "Slice"):
+        before = failure.source.graph.origin(failed.inputs[0])
+        while before.type in ("Cast", "Slice", "StridedSlice"):
+            before = failure.source.graph.origin(before.inputs[0])
+        return before.type.startswith(("Decode", "Parse"))
+    return not failed or "PyFunc" not in failed.type
+
+
+def _iterator(failure: Failure, failed: Node | None) -> Finding:
+    built = at(failed.site if failed else None)
+    message = f"This run takes the next element of an iterator{built} whose initialiser has not run in this session."
+    fix = "Before this line, add:\nsess.run(iterator.initializer)  # or the op from iterator.make_initializer(dataset)"
+    return Finding("iterator-not-initialized", failure.site, message, fix)
+
+
+def _runner_error(failure: Failure, runner: Runner, site: Site | None) -> Finding:
+    queue = runner.graph.nodes[runner.queue]
+    message = (
+        f"The runner that fills {quoted(queue.name)}{at(queue.site)} failed with {failure.error}: {failure.cause} "
+        "To the script this looks like the end of the input or, without a coordinator, like a hang."
+    )
+    fix = (
+        "Fix that error. To have the script raise it, end with:\n"
+        "finally:\n    coord.request_stop()\n    coord.join(threads)"
+    )
+    if failure.error == "DeadlineExceededError":
+        fix = (
+            "operation_timeout_in_ms also limits how long a runner may wait for room. Limit only your own fetch:\n"
+            "sess.run(fetches, options=tf.RunOptions(timeout_in_ms=10000))"
+        )
+    return Finding("runner-error", site or queue.site, message, fix)

@@ -1,0 +1,226 @@
+"use strict";
+// Everything from the script enters the page as a text node, never as markup.
+const data = JSON.parse(document.getElementById("data").textContent);
+const BOX = { width: 146, height: 88, gapX: 26, gapY: 14 };
+const byId = (id) => document.getElementById(id);
+let current = 0;
+let drawnSession = null;
+
+function fill(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children.filter((child) => child !== null));
+  return node;
+}
+const html = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
+const svg = (tag, attributes, ...children) =>
+  fill(document.createElementNS(byId("diagram").namespaceURI, tag), attributes, children);
+const clip = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+const span = (took) => (took.first === took.last ? `${took.first}` : `${took.first}–${took.last}`);
+const queuesOf = (session) => session.stages.filter((stage) => stage.kind === "queue");
+const share = (queue, level) => Math.min(1, level / (queue.capacity > 0 ? queue.capacity : Math.max(level, 32)));
+const isStuck = (run) => run.kind === "blocked" || run.error === "DeadlineExceededError";
+const isBad = (run) =>
+  isStuck(run) || run.codes.includes("split-fetch") || (run.kind === "error" && run.error !== "OutOfRangeError");
+
+function upstreamOf(session, id) {
+  const found = new Set([id]);
+  for (const known of found) for (const [from, to] of session.arrows) if (to === known) found.add(from);
+  return found;
+}
+
+function place(session) {
+  const columns = new Map();
+  const column = (id) => {
+    if (!columns.has(id)) {
+      columns.set(id, 0); // what a cycle of queues comes back to
+      const before = session.arrows.filter(([, to]) => to === id).map(([from]) => column(from) + 1);
+      columns.set(id, Math.max(0, ...before));
+    }
+    return columns.get(id);
+  };
+  const stacks = [];
+  for (const stage of session.stages) (stacks[column(stage.id)] ??= []).push(stage.id);
+  const tallest = Math.max(0, ...stacks.flatMap((stack) => stack.length));
+  const places = new Map();
+  stacks.forEach((stack, x) => stack.forEach((id, y) => places.set(id, {
+    x: 2 + x * (BOX.width + BOX.gapX),
+    y: 2 + (y + (tallest - stack.length) / 2) * (BOX.height + BOX.gapY),
+  })));
+  return { places, width: stacks.length * (BOX.width + BOX.gapX), height: tallest * (BOX.height + BOX.gapY) };
+}
+
+function stateOf(stage, run, waitedOn) {
+  if (stage.kind === "runner") {
+    if (stage.started === null || stage.started > run.time) return { text: "not started", bad: waitedOn };
+    if (stage.failed !== null && stage.failed <= run.time) return { text: "died of an error", bad: true };
+    return { text: "started" };
+  }
+  if (stage.kind !== "queue") return { text: stage.detail, bad: stage.id === run.lane && isBad(run) };
+  const level = run.fills[stage.id];
+  if (level === undefined) return { text: "fill not sampled" };
+  const starved = waitedOn && isStuck(run) && level <= stage.floor;
+  return { text: `${level} of ${stage.capacity > 0 ? stage.capacity : "∞"}${starved ? ": starved" : ""}`, bad: starved, level };
+}
+
+function drawStage(stage, { x, y }, state, active) {
+  const line = (top, style, text, most) => svg("text", { x: 8, y: top, class: style }, clip(text, most));
+  const classes = ["stage", stage.kind, active ? "active" : "", state.bad ? "bad" : ""].join(" ");
+  const group = svg("g", { transform: `translate(${x} ${y})`, class: classes },
+    svg("title", {}, [stage.title, stage.detail, stage.site].filter(Boolean).join("\n")),
+    svg("rect", { class: "box", width: BOX.width, height: BOX.height, rx: stage.kind === "runner" ? 14 : 4 }),
+    line(16, "kind", stage.kind.toUpperCase(), 20),
+    line(33, "title", stage.title, 18),
+    line(50, "state", state.text, 21),
+    line(79, "dim", stage.site.length > 22 ? `…${stage.site.slice(-21)}` : stage.site, 22));
+  if (state.level !== undefined) {
+    const bar = { x: 8, y: 57, height: 7, width: BOX.width - 16 };
+    group.append(svg("rect", { ...bar, class: "gauge" }),
+      svg("rect", { ...bar, class: "level", width: bar.width * share(stage, state.level) }));
+  }
+  return group;
+}
+
+function drawDiagram(session, run) {
+  const { places, width, height } = place(session);
+  const upstream = upstreamOf(session, run.lane);
+  const head = svg("marker",
+    { id: "head", viewBox: "0 0 8 8", refX: 8, refY: 4, markerWidth: 8, markerHeight: 8, markerUnits: "userSpaceOnUse" },
+    svg("path", { d: "M0 0L8 4L0 8z" }));
+  const arrows = session.arrows.filter((ends) => ends.every((id) => places.has(id))).map(([from, to]) => {
+    const [x1, y1] = [places.get(from).x + BOX.width, places.get(from).y + BOX.height / 2];
+    const [x2, y2] = [places.get(to).x, places.get(to).y + BOX.height / 2];
+    const d = `M${x1} ${y1}C${x1 + 16} ${y1} ${x2 - 22} ${y2} ${x2} ${y2}`;
+    const active = to === run.lane || from === run.lane;
+    return svg("path", { d, class: active ? "arrow active" : "arrow", "marker-end": "url(#head)" });
+  });
+  const stages = session.stages.map((stage) =>
+    drawStage(stage, places.get(stage.id), stateOf(stage, run, upstream.has(stage.id)), stage.id === run.lane));
+  const diagram = byId("diagram");
+  const empty = svg("text", { y: 20 }, "This session reads from no queue, reader or iterator.");
+  diagram.replaceChildren(head, ...arrows, ...(stages.length ? stages : [empty]));
+  const size = stages.length ? [width, height] : [400, 30];
+  diagram.setAttribute("viewBox", `0 0 ${size.join(" ")}`);
+  diagram.style.cssText = `width: 100%; max-width: ${size[0]}px; min-width: ${size[0] * 0.75}px`;
+}
+
+function cellText(run) {
+  if (run.kind === "more") return `+${run.count.toLocaleString("en")} runs`;
+  if (run.kind === "run") return run.took.map(span).join(", ") || "•";
+  return isStuck(run) ? "stuck" : run.error === "OutOfRangeError" ? "end" : "error";
+}
+
+function drawLanes(session, number) {
+  const columns = data.runs.map((run, index) => ({ run, index })).filter(({ run }) => run.session === number);
+  const row = (title, cell) => html("tr", {}, html("th", { title }, title), ...columns.map(({ run, index }) => {
+    const [attributes, text] = cell(run) ?? [{}, ""];
+    return html("td", { ...attributes, "data-step": index }, text);
+  }));
+  const lanes = [...new Map(columns.map(({ run }) => [run.lane, run])).values()].map((lane) =>
+    row(`${lane.site}  ${lane.label}`,
+      (run) => (run.lane === lane.lane ? [{ class: isBad(run) ? "ran bad" : "ran" }, cellText(run)] : null)));
+  const fills = queuesOf(session).map((queue) => row(`fill of ${queue.title}`, (run) => {
+    const level = run.fills[queue.id];
+    const style = `--level: ${100 * share(queue, level)}%`;
+    return level === undefined ? null : [{ class: level ? "fill" : "fill empty", style }, `${level}`];
+  }));
+  byId("lanes").replaceChildren(...lanes, ...fills);
+}
+
+function drawCharts(session) {
+  const { samples } = session;
+  const queues = samples.length > 2 ? queuesOf(session) : [];
+  byId("whole").hidden = !queues.length;
+  const seconds = queues.length ? samples.at(-1)[0] - samples[0][0] : 0;
+  byId("charts").replaceChildren(...queues.flatMap((queue) => {
+    const points = samples.map(([time, fills]) =>
+      `${(1000 * (time - samples[0][0])) / (seconds || 1)},${36 - 36 * share(queue, fills[queue.id] ?? 0)}`);
+    return [html("p", { class: "small" }, `${queue.title}: ${samples.length} samples in ${seconds.toFixed(1)} s`),
+      svg("svg", { viewBox: "0 0 1000 36", preserveAspectRatio: "none" },
+        svg("polygon", { points: `0,36 ${points.join(" ")} 1000,36` }))];
+  }));
+}
+
+// A queue that is mostly empty although the one before it is mostly stocked is waiting for the work between them.
+function showBottleneck(session, number) {
+  const runs = data.runs.filter((run) => run.session === number && run.took?.length).map((run) => run.fills);
+  const seen = [...runs, ...session.samples.map(([, fills]) => fills)];
+  const mostly = (test) => runs.length >= 8 && seen.filter(test).length > 0.8 * seen.length;
+  const slow = queuesOf(session).find((queue) => {
+    const before = queuesOf(session).filter((other) => other !== queue && upstreamOf(session, queue.id).has(other.id));
+    const fed = session.arrows.some(([, to]) => to === queue.id);
+    return fed && mostly((fills) => fills[queue.id] <= queue.floor + 1) && queue.capacity > queue.floor + 2
+      && before.length && before.every((other) => mostly((fills) => fills[other.id] > other.floor));
+  });
+  byId("bottleneck").hidden = !slow;
+  byId("bottleneck").textContent = slow
+    ? `Bottleneck: '${slow.title}' is nearly empty in most samples, while the queues before it are stocked. `
+      + "The script waits for the threads that fill it: give them more threads, or less to do."
+    : "";
+}
+
+function describeRun(run) {
+  const time = run.seconds < 1 ? `${(run.seconds * 1000).toFixed(1)} ms` : `${run.seconds?.toFixed(1)} s`;
+  if (run.kind === "more") return `${run.count.toLocaleString("en")} more runs from this line, summed up.`;
+  if (run.kind === "blocked") return `Had not returned after ${time}, when the script was stopped.`;
+  if (run.kind === "error") return `Raised ${run.error} after ${time}: ${run.cause}`;
+  const took = run.took.map((one) =>
+    `${one.upTo ? "at most " : ""}${one.unit}${one.last > one.first ? "s" : ""} ${span(one)} from '${one.from}'`);
+  return `Took ${took.join(" and ") || "no record"} in ${time}${took.length ? `, and used ${run.label}` : ""}.`;
+}
+
+function show(index) {
+  current = Math.max(0, Math.min(data.runs.length - 1, index));
+  const run = data.runs[current];
+  const session = data.sessions[run.session];
+  if (drawnSession !== run.session) {
+    drawnSession = run.session;
+    const numbers = [...new Set(data.runs.map((one) => one.session))];
+    byId("session").textContent = numbers.length > 1 ? `session ${numbers.indexOf(run.session) + 1} of ${numbers.length}` : "";
+    drawLanes(session, run.session);
+    drawCharts(session);
+    showBottleneck(session, run.session);
+  }
+  drawDiagram(session, run);
+  const split = run.codes.includes("split-fetch") ? " The rest of it is thrown away: split-fetch." : "";
+  byId("run").className = isBad(run) ? "bad" : "";
+  byId("run").replaceChildren(
+    html("p", {}, html("b", {}, `${run.site}  `), html("code", {}, run.source)),
+    html("p", { class: isBad(run) ? "bad" : "" }, describeRun(run) + (run.kind === "run" ? split : "")),
+    html("p", {}, ...(run.values?.length ? ["Returned ", html("code", {}, run.values.join(",  "))] : [])));
+  for (const cell of document.querySelectorAll("#lanes .current")) cell.classList.remove("current");
+  for (const cell of document.querySelectorAll(`#lanes .ran[data-step="${current}"]`)) {
+    cell.classList.add("current");
+    byId("lanes-box").scrollLeft = cell.offsetLeft - byId("lanes-box").clientWidth * 0.65;
+  }
+  byId("slider").value = current;
+  byId("position").textContent = `step ${current + 1} of ${data.runs.length}`;
+  byId("previous").disabled = current === 0;
+  byId("next").disabled = current === data.runs.length - 1;
+}
+
+function start() {
+  document.title = byId("title").textContent = `Trace of ${data.script}`;
+  byId("summary").textContent = data.summary[0].toUpperCase() + data.summary.slice(1);
+  byId("findings").append(...data.findings.map((finding) => html("div", { class: `finding ${finding.severity}` },
+    html("p", {}, html("b", {}, `${finding.severity}: ${finding.code}`), ` at ${finding.file}`),
+    html("p", {}, finding.message),
+    html("details", {}, html("summary", {}, "The fix"), html("pre", {}, finding.fix),
+      html("p", {}, "Learn more: ", html("code", {}, `tf1pipe lesson ${finding.lesson}`))))));
+  if (!data.runs.length) {
+    byId("trace").replaceChildren(html("p", {}, "The script ran nothing in a session, so there is no pipeline to draw."));
+    return;
+  }
+  byId("slider").max = data.runs.length - 1;
+  byId("slider").addEventListener("input", (event) => show(Number(event.target.value)));
+  byId("previous").addEventListener("click", () => show(current - 1));
+  byId("next").addEventListener("click", () => show(current + 1));
+  byId("lanes").addEventListener("click", ({ target }) => target.dataset.step && show(Number(target.dataset.step)));
+  document.addEventListener("keydown", (event) => {
+    const move = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (move && event.target !== byId("slider")) show(current + move);
+  });
+  const first = [isBad, (run) => run.took?.length].map((test) => data.runs.findIndex(test)).find((index) => index >= 0);
+  show(first ?? 0);
+}
+
+start();
