@@ -2,32 +2,40 @@
 
 from __future__ import annotations
 
-from typing import Any, Mapping
+from typing import Any, Mapping, NamedTuple
 
 import numpy as np
 
 from tf1pipe.errors import UsageError
 from tf1pipe.formats.example import Values
+from tf1pipe.formats.limits import DEFAULT_LIMITS, Limits
 from tf1pipe.formats.pictures import open_picture
 
 RAW_IMAGE, RAW_LABEL = "image_raw", "label"
 ENCODED_IMAGE, ENCODED_LABEL = "image/encoded", "image/class/label"
+RAW_SIZES, ENCODED_SIZES = ("height", "width", "depth"), ("image/height", "image/width", "image/channels")
 DTYPE, SHAPE = "/dtype", "/shape"  # added to the key of an array that is stored as raw bytes
 
 
-def to_features(record: Mapping[str, Any]) -> dict[str, Values]:
+class WholeArray(NamedTuple):
+    """Marks a vector as one array with its dtype, as opposed to a list of values."""
+
+    array: np.ndarray
+
+
+def to_features(record: Mapping[str, Any], limits: Limits = DEFAULT_LIMITS) -> dict[str, Values]:
     """Store a dictionary of plain or NumPy values. ``image`` and ``label`` get the conventional keys."""
     image = record.get("image")
     features: dict[str, Values] = {}
     if isinstance(image, (bytes, bytearray)):
-        picture = open_picture(bytes(image))
-        features = _sizes(("image/height", "image/width", "image/channels"), picture.shape)
+        picture = open_picture(bytes(image), limits)
+        features = _sizes(ENCODED_SIZES, picture.shape)
         features.update({ENCODED_IMAGE: [picture.data], "image/format": [picture.format.encode()]})
     elif image is not None:
         image = _numeric("image", image)
         features = _raw(RAW_IMAGE, image)
         if image.ndim in (2, 3):
-            features.update(_sizes(("height", "width", "depth"), (*image.shape, 1)))
+            features.update(_sizes(RAW_SIZES, (*image.shape, 1)))
     label_key = ENCODED_LABEL if ENCODED_IMAGE in features else RAW_LABEL
     for key, value in record.items():
         if not isinstance(key, str):
@@ -48,12 +56,18 @@ def described_array(features: Mapping[str, Values], key: str) -> np.ndarray | No
     try:
         (data,), (name,) = features[key], features[key + DTYPE]  # type: ignore[misc]
         dtype = np.dtype(name.decode())
-        return np.frombuffer(data, dtype).reshape(features[key + SHAPE]).copy() if dtype.kind in "biufc" else None
+        return (
+            np.frombuffer(data, dtype).reshape(np.asarray(features[key + SHAPE])).copy()
+            if dtype.kind in "biufc"
+            else None
+        )
     except (AttributeError, TypeError, ValueError, SyntaxError):
         return None
 
 
 def _store(key: str, value: Any) -> dict[str, Values]:
+    if isinstance(value, WholeArray):
+        return _raw(key, _numeric(key, value.array))
     if isinstance(value, np.ndarray) and value.dtype.kind in "OSU" and value.ndim <= 1:
         value = value.tolist()
     items = value if isinstance(value, (list, tuple)) else [value]

@@ -50,19 +50,27 @@ def parse_example(payload: bytes) -> Example:
         raise DataError(cause, kind="not-example") from None
 
 
-def serialize_example(features: Mapping[str, Values]) -> bytes:
+def serialize_example(features: Mapping[str, Values], lists: Mapping[str, list[Values]] | None = None) -> bytes:
     """An Example with its keys in order, so that equal features give equal bytes."""
     message = SequenceExample()
     message.context.SetInParent()
     for key in sorted(features):
-        values, feature = features[key], message.context.entry.add(key=key.encode()).value
-        feature.SetInParent()
-        if not isinstance(values, tuple):
-            stored = getattr(feature, kind_of(values))
-            stored.SetInParent()
-            stored.value.extend(values if isinstance(values, list) else values.tolist())
+        _store(message.context.entry.add(key=key.encode()).value, features[key])
+    for key, steps in sorted((lists or {}).items()):
+        stored = message.feature_lists.entry.add(key=key.encode()).value
+        stored.SetInParent()
+        for step in steps:
+            _store(stored.feature.add(), step)
     payload: bytes = message.SerializeToString()
     return payload
+
+
+def _store(feature: Any, values: Values) -> None:
+    feature.SetInParent()
+    if not isinstance(values, tuple):
+        stored = getattr(feature, kind_of(values))
+        stored.SetInParent()
+        stored.value.extend(values if isinstance(values, list) else values.tolist())
 
 
 def _key(entry: Any) -> str:

@@ -57,7 +57,7 @@ def read_fixed(source: Source, layout: FixedLayout) -> Iterator[tuple[int, dict[
     """The offset and the values of each record, channels last."""
     size, labels = layout.record_bytes, len(layout.label_keys)
     count = count_fixed(source, layout)
-    with open_stream(source.path, source.size, "none", layout.header_bytes) as stream:
+    with open_stream(source.location, source.size, "none", layout.header_bytes) as stream:
         for index, row in enumerate(_rows(stream, source, count, np.dtype("u1"), (size,), layout.header_bytes)):
             image = row[labels:].reshape(layout.shape)
             values = dict(zip(layout.label_keys, row[:labels].tolist()))
@@ -83,7 +83,7 @@ def read_idx(source: Source, limits: Limits = DEFAULT_LIMITS) -> Iterator[tuple[
 
 
 def _open_idx(stack: ExitStack, source: Source, limits: Limits) -> tuple[int, int, int, Iterator[np.ndarray]]:
-    stream = stack.enter_context(open_stream(source.path, source.size, source.compression))
+    stream = stack.enter_context(open_stream(source.location, source.size, source.compression))
     magic = stream.read(4)
     sizes = stream.read(4 * magic[3]) if len(magic) == 4 else b""
     if not sizes or magic[:2] != b"\0\0" or magic[2] not in IDX_TYPES or len(sizes) != 4 * magic[3]:

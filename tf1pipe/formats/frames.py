@@ -11,7 +11,8 @@ from tf1pipe.errors import DataError, Place
 from tf1pipe.formats import checksums
 from tf1pipe.formats.checksums import HEADER, OVERHEAD
 from tf1pipe.formats.limits import DEFAULT_LIMITS, Limits
-from tf1pipe.formats.sources import Source
+from tf1pipe.formats.sources import Source, check_unchanged
+from tf1pipe.formats.storage import is_url
 from tf1pipe.formats.streams import Stream, open_stream
 
 CHUNK_BYTES = 2 << 20
@@ -59,7 +60,7 @@ class FrameReader:
     def __init__(self, source: Source, limits: Limits, offset: int = 0, index: int = 0) -> None:
         self.source, self.limits = source, limits
         self.offset, self.index = offset, index
-        self.stream: Stream = open_stream(source.path, source.size, source.compression, offset)
+        self.stream: Stream = open_stream(source.location, source.size, source.compression, offset)
         self.ended = False
         self._buffer = np.empty(SLACK, np.uint8)
         self._start = self._stop = 0
@@ -131,6 +132,8 @@ class FrameReader:
         return Place(self.source.path, self.index, self.offset)
 
     def fault(self, cause: str, kind: str) -> DataError:
+        if not is_url(self.source.path):
+            check_unchanged(self.source)
         first = "Copy the file again, or check that its writer was closed." if kind == "truncated" else "Copy it again."
         return DataError(cause, f"{first} 'tf1pipe verify --salvage DIR' saves the intact records.", self.place, kind)
 

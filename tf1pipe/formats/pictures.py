@@ -23,6 +23,8 @@ _SIGNATURE = re.compile(
     rb"|(?P<bmp>BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0)|(?P<tiff>II[*+]\0|MM\0[*+])"
 )
 _JPEG_FRAMES = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+# Grey, 4:4:4, 4:2:2 and 4:2:0. Releases of libjpeg enlarge other chroma differently.
+_USUAL_SAMPLING = (b"\x11", b"\x22", b"\x11\x11\x11", b"\x21\x11\x11", b"\x22\x11\x11")
 _PNG_CHANNELS = {0: 1, 2: 3, 3: 3, 4: 2, 6: 4}
 _PNG_BITS = {0: (1, 2, 4, 8, 16), 2: (8, 16), 3: (1, 2, 4, 8), 4: (8, 16), 6: (8, 16)}
 _WIDE_MODES = {"I": "int32", "F": "float32"}
@@ -108,6 +110,18 @@ def load_picture(picture: Picture, indices: bool = False) -> Any:
         raise _undecodable(picture.format, error, "data") from None
 
 
+def read_orientation(picture: Picture) -> object:
+    """The EXIF orientation that is still to be applied to the decoded pixels. Pillow applies a TIFF's itself."""
+    if picture.format == "tiff" or not re.search(b"Exif|eXIf|EXIF", picture.data):
+        return None
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return _open(picture.data, picture.format).getexif().get(0x0112)
+    except Exception:  # damaged metadata is common, and viewers pass over it too
+        return None
+
+
 def _open(data: bytes, name: str) -> Any:
     from PIL import Image, JpegImagePlugin, PngImagePlugin
 
@@ -139,7 +153,8 @@ def _jpeg_header(data: bytes, name: str) -> Picture:
             bits, height, width, channels = struct.unpack_from(">BHHB", data, at + 4)
             if bits != 8 or channels not in (1, 3, 4) or data.find(b"\xff\xda", at) < 0:
                 raise ValueError("no 8-bit picture follows it")
-            return Picture(data, name, (height, width, min(channels, 3)), "uint8", channels < 4 and marker <= 0xC2)
+            portable = marker <= 0xC2 and data[at + 11 : at + 11 + 3 * channels : 3] in _USUAL_SAMPLING
+            return Picture(data, name, (height, width, min(channels, 3)), "uint8", portable)
         if marker == 0xDA:
             raise ValueError("it states no size")
         at += 1 if marker in (0x00, 0xFF) or 0xD0 <= marker <= 0xD9 else 2 + (data[at + 2] << 8 | data[at + 3])

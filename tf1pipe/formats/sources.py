@@ -35,11 +35,12 @@ _FOREIGN = [
 class Source(NamedTuple):
     """One input file."""
 
-    path: str
+    path: str  # as the user gave it
     kind: str  # records, cifar10, cifar100, cifar (either fits), idx, idx-labels, foreign or unknown
     compression: str
     size: int
     stamp: str
+    location: str  # the path made absolute, which holds in another working folder and on a cluster's workers
     fault: DataError | None = None  # why a foreign file cannot be read
     labels: Source | None = None  # the other half of an IDX pair
 
@@ -57,7 +58,7 @@ def identify(path: str) -> Source:
     start = storage.read_start(path, found.size, 4096)
     compression = sniff_compression(start)
     content = inflate_start(start, compression, 512)
-    source = Source(path, "records", compression, found.size, found.stamp)
+    source = Source(path, "records", compression, found.size, found.stamp, storage.absolute(path))
     if is_header(content) or not found.size:
         return source
     if _is_idx(content):
@@ -83,7 +84,7 @@ def missing(path: str) -> DataError:
 
 def check_unchanged(source: Source) -> None:
     """Raise if the file is no longer the one that was identified."""
-    if storage.status(source.path) != (False, source.size, source.stamp):
+    if storage.status(source.location) != (False, source.size, source.stamp):
         remedy = "Wait until its writer has finished, then read it again."
         raise DataError("the file changed while it was being read.", remedy, Place(source.path), "changed")
 

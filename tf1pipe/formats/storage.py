@@ -29,6 +29,10 @@ def is_url(path: str) -> bool:
     return _URL.match(path) is not None and "://" in path
 
 
+def absolute(path: str) -> str:
+    return path if is_url(path) else os.path.join(os.getcwd(), path)
+
+
 def status(path: str) -> Status | None:
     """What is at ``path``, or None if nothing is."""
     try:

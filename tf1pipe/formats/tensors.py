@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import io
 import re
+import warnings
+from typing import Any
 
 import numpy as np
 from google.protobuf.message import DecodeError
@@ -60,15 +62,25 @@ def _from_proto(data: bytes) -> np.ndarray | None:
     return values.reshape(shape)
 
 
-def _from_npy(data: bytes) -> np.ndarray | None:
-    file = io.BytesIO(data)
+def read_npy_header(file: Any) -> tuple[tuple[int, ...], bool, np.dtype]:
+    """The shape, whether the order is Fortran's, and the dtype. Raises ValueError."""
     try:
         version = np.lib.format.read_magic(file)
         read = np.lib.format.read_array_header_1_0 if version == (1, 0) else np.lib.format.read_array_header_2_0
-        shape, fortran, dtype = read(file)
-    except Exception:  # NumPy hands the header to Python's own parser, which has many ways to fail
-        return None
-    if dtype.kind not in "biuf":
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            shape, fortran, dtype = read(file)
+    except Exception as error:  # NumPy hands the header to Python's own parser, which has many ways to fail
+        raise ValueError(f"its header cannot be read: {error!s:.80}") from None
+    if min(shape, default=0) < 0:
+        raise ValueError(f"its shape is {shape}")
+    return shape, fortran, dtype
+
+
+def _from_npy(data: bytes) -> np.ndarray | None:
+    file = io.BytesIO(data)
+    shape, fortran, dtype = read_npy_header(file)
+    if dtype.kind not in "biufc":
         return None
     # Viewing the bytes, unlike numpy.load, takes no memory on the header's word.
     array = np.frombuffer(data, dtype, offset=file.tell()).reshape(shape, order="F" if fortran else "C")

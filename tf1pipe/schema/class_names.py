@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from typing import Any, Mapping, Sequence
 
 import numpy as np
@@ -37,7 +38,8 @@ def find_class_names(
     names = found.names
     if not found.has_ids:
         if ids and not texts and min(ids) > 0 and max(ids) < len(names):
-            ids, texts = _seen(take_sample(sources, limits, _SECOND_LOOK), schema)
+            with suppress(DataError):
+                ids, texts = _seen(take_sample(sources, limits, _SECOND_LOOK), schema)
         first, why = _first_id(found, ids, texts, field.key, sample)
         names, reason = {id_ + first: name for id_, name in names.items()}, f"{reason}, counted from {first} ({why})"
     if label_map is None and ids and not ids & set(names):

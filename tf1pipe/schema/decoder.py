@@ -30,19 +30,24 @@ def stack(values: Sequence[Any]) -> np.ndarray:
     if isinstance(first, str) and all(isinstance(value, str) for value in values):
         # NumPy's own strings would lose trailing NULs.
         return np.array(values, object if any(value.endswith("\0") for value in values) else str)
-    form = getattr(first, "shape", None), getattr(first, "dtype", None)
-    if form[0] is not None and all(getattr(v, "shape", None) == form[0] and v.dtype == form[1] for v in values):
-        return np.array(values, form[1])
+    arrays = all(isinstance(value, (np.ndarray, np.generic)) for value in values)
+    if arrays and all(value.shape == first.shape and _type_of(value) == _type_of(first) for value in values):
+        return np.array(values)
     ragged = np.empty(len(values), object)
     for at, value in enumerate(values):
         ragged[at] = value
     return ragged
 
 
+def _type_of(array: Any) -> Any:
+    return "text" if array.dtype.kind == "U" else array.dtype
+
+
 class Decoder(NamedTuple):
     schema: Schema
     limits: Limits = DEFAULT_LIMITS
     resize: tuple[int, int] | None = None
+    keeps_encoded: bool = False  # leave pictures as they are stored, for a caller that only copies them
 
     def check(self, payload: bytes) -> Checked:
         example = parse_example(payload)
@@ -60,11 +65,13 @@ class Decoder(NamedTuple):
         arrays = [self.pixels(field, image) for image in images]
         return stack(arrays) if field.many or len(arrays) > 1 else arrays[0]
 
-    def pixels(self, field: Field, image: Picture | np.ndarray) -> np.ndarray:
+    def pixels(self, field: Field, image: Picture | np.ndarray) -> Any:
         """One picture as an array that the caller may change."""
         try:
             if not isinstance(image, Picture):
                 return resize_array(image, self.resize) if self.resize else np.array(image, order="C")
+            if self.keeps_encoded:
+                return image
             array = decode_resized(image, self.resize) if self.resize else decode_picture(image)
         except DataError as error:
             raise DataError(f"{field.key!r} {error.cause}", error.remedy, kind=error.kind) from None

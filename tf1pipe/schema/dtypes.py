@@ -64,9 +64,10 @@ def _are_floats(data: np.ndarray, width: int, widths: Sequence[int]) -> bool:
     """Other bytes read as floats have exponents all over the place."""
     with np.errstate(all="ignore"):
         numbers = data.view(f"<f{width}").astype(np.float64)
-    sizes = np.abs(numbers[np.isfinite(numbers) & (numbers != 0)])
+        sizes = np.abs(numbers[np.isfinite(numbers) & (numbers != 0)])
     if not sizes.size or np.isfinite(numbers).mean() < (1 if width == 2 else 0.999):
         return False
+    numbers = np.nan_to_num(numbers)
     # Round numbers of the next width leave every other one of this width empty.
     if 2 * width in widths and np.count_nonzero(numbers[::2]) * 8 < np.count_nonzero(numbers[1::2]):
         return False

@@ -14,7 +14,7 @@ from tf1pipe.formats.example import Example
 from tf1pipe.schema import keys, smoothness
 from tf1pipe.schema.dtypes import judge_dtype
 from tf1pipe.schema.model import Field
-from tf1pipe.schema.numpy_ops import stored_shape
+from tf1pipe.schema.numpy_ops import element_count, stored_shape
 from tf1pipe.schema.overrides import Overrides
 from tf1pipe.schema.sampling import Sample, commonest
 from tf1pipe.schema.storage_forms import Stored
@@ -182,7 +182,7 @@ class _Values:
 
     def _ratios(self, field: Field) -> list[float]:
         shapes = [_shape_in(field, example) for example, _ in self.values]
-        counts = [0 if shape is None else int(np.prod(shape, dtype=object)) for shape in shapes]
+        counts = [0 if shape is None else element_count(shape) for shape in shapes]
         return [_length(value) / count if count else 0 for (_, value), count in zip(self.values, counts)]
 
     def _ratio(self, field: Field) -> tuple[int, list[tuple[Example, Any]]]:

@@ -30,7 +30,7 @@ class Inference(NamedTuple):
     def settled(self) -> Schema:
         """The schema, or an error that lists the candidates."""
         if self.sample.fault and not self.sample.examples:
-            raise self.sample.fault.at(self.sample.fault.place or self.sample.place, "'tf1pipe inspect' describes it.")
+            raise self.sample.fault.at(self.sample.fault.place, "'tf1pipe inspect' describes it.")
         if self.unsettled is None:
             return self.schema
         key, fields, reason, _ = self.unsettled
@@ -64,8 +64,10 @@ def infer_schema(files: Files, **overrides: Any) -> Schema:
     return infer(resolve(files), Overrides.from_options(overrides)).settled()
 
 
-def infer(sources: Sequence[Source], given: Overrides, limits: Limits = DEFAULT_LIMITS) -> Inference:
-    sample = take_sample(sources, limits)
+def infer(
+    sources: Sequence[Source], given: Overrides, limits: Limits = DEFAULT_LIMITS, sample: Sample | None = None
+) -> Inference:
+    sample = sample or take_sample(sources, limits)
     if not sample.examples:
         return Inference(Schema(), {}, sample)
     sizes = [size for shape in (given.shape, given.label_shape) for size in shape or () if isinstance(size, str)]
@@ -146,4 +148,4 @@ def _amend(sample: Sample, given: Overrides) -> Inference:
 
 def _changed(field: Field, **changes: Any) -> Field:
     changes = {name: value for name, value in changes.items() if value is not None}
-    return replace(field, **changes, **({"dtype_key": None} if "dtype" in changes else {}))
+    return replace(field, **changes, dtype_key=None if "dtype" in changes else field.dtype_key)

@@ -27,7 +27,7 @@ def find_images(sample: Sample, given: Overrides) -> list[Reading]:
     """A reading for each key that holds pictures, the main one first."""
     if given.image_key is not None:
         return [_read_key(sample, given.image_key, given)]
-    readings = []
+    readings: list[Reading] = []
     insisted = given.shape is not None or given.dtype is not None
     for key in _possible_keys(sample, given):
         reading = _read_key(sample, key, Overrides() if readings else given)

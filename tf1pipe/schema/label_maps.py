@@ -75,7 +75,8 @@ def _from_pbtxt(text: str) -> LabelMap | None:
     tokens = [token for token in _TOKEN.findall(text) if not token.startswith("#")]
     if "item" not in tokens:
         return None
-    pairs, item, depth = [], {}, 0
+    pairs: list[tuple[int, str]] = []
+    item, depth = {}, 0
     for before, token in zip(["", *tokens], tokens):
         if token in "\"'":
             raise ValueError(f"a quote is not closed after {before!r}")

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
+import operator
 from typing import Any
 
 import numpy as np
@@ -59,6 +61,11 @@ def swap_red_and_blue(array: np.ndarray) -> np.ndarray:
     """Grey is left alone, and alpha stays last."""
     channels = array.shape[-1] if array.ndim >= 3 else 1
     return array[..., [2, 1, 0, 3][:channels]] if channels in (3, 4) else array
+
+
+def element_count(shape: tuple[int, ...]) -> int:
+    """In Python's integers, since sizes from a damaged record can overflow NumPy's."""
+    return functools.reduce(operator.mul, shape, 1)
 
 
 def stored_shape(field: Field, features: dict[str, Values]) -> tuple[int, ...]:
@@ -142,7 +149,7 @@ class NumpyOperations(Operations):
 
     def _misfit(self, size: int, dtype: np.dtype) -> DataError:
         field, shape = self.field, stored_shape(self.field, self.example.features)
-        count = abs(int(np.prod(shape, dtype=object)))
+        count = abs(element_count(shape))
         spelled = " x ".join(map(str, shape)) or "a single value"
         if field.shape_keys:
             named = field.shape if isinstance(field.shape, str) else " x ".join(map(str, field.shape or ()))

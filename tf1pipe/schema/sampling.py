@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import Any, Iterable, Iterator, NamedTuple, Sequence, TypeVar
+from typing import Any, Callable, Iterable, Iterator, NamedTuple, Sequence, TypeVar
 
 from tf1pipe.errors import DataError, Place
 from tf1pipe.formats.chunks import no_records, read_chunks
 from tf1pipe.formats.example import Example, kind_of, parse_example
+from tf1pipe.formats.frames import Chunk
 from tf1pipe.formats.limits import Limits
 from tf1pipe.formats.sources import Source
 
 T = TypeVar("T")
+Read = Callable[[Source, Limits], Iterable[Chunk]]
 
 RECORDS, BYTES, FILES = 64, 32 << 20, 4
 
@@ -59,7 +61,7 @@ def commonest(items: Iterable[T]) -> T:
     return Counter(items).most_common(1)[0][0]
 
 
-def take_sample(sources: Sequence[Source], limits: Limits, records: int = RECORDS) -> Sample:
+def take_sample(sources: Sequence[Source], limits: Limits, records: int = RECORDS, read: Read = read_chunks) -> Sample:
     """The first records of a few files, spread over the input. Faults are left for the reader to meet in their turn."""
     filled = [source for source in sources if source.size]
     spread = filled[:: -(-len(filled) // FILES)] if filled else []
@@ -70,7 +72,7 @@ def take_sample(sources: Sequence[Source], limits: Limits, records: int = RECORD
         if places and source not in spread:
             break
         try:
-            for place, payload in _leading(source, limits, records // len(spread), BYTES // len(spread)):
+            for place, payload in _leading(read(source, limits), records // len(spread), BYTES // len(spread)):
                 places.append(place)
                 try:
                     examples.append(parse_example(payload))
@@ -87,8 +89,8 @@ def take_sample(sources: Sequence[Source], limits: Limits, records: int = RECORD
     return Sample(examples, places[0], faults[0] if faults else None)
 
 
-def _leading(source: Source, limits: Limits, records: int, size: int) -> Iterator[tuple[Place, bytes]]:
-    for chunk in read_chunks(source, limits):
+def _leading(chunks: Iterable[Chunk], records: int, size: int) -> Iterator[tuple[Place, bytes]]:
+    for chunk in chunks:
         for at, payload in enumerate(chunk.cut(0, records).payloads()):
             yield chunk.place(at), payload
             records, size = records - 1, size - len(payload)

@@ -44,7 +44,9 @@ def judge_storage(sample: Sample, key: str, as_numbers: bool = False) -> Stored:
         if plain or wrapping and any(form[:2] == (None, "raw") for form in forms[:1]):
             raw = [(one, value) for one, value in values if not sniff_format(value)]
             return Stored(Field(key, "raw", dtype, dtype_key=dtype_key, **settings), raw)
-    alike = [(one, form[2]) for (one, _), form in zip(values, forms) if form[:2] == (wrapping, encoding)]
+    alike: list[tuple[Example, Any]] = [
+        (one, form[2]) for (one, _), form in zip(values, forms) if form[:2] == (wrapping, encoding)
+    ]
     if encoding == "tensor":
         alike = [(one, try_tensor(value)) for one, value in alike]
         dtype, dtype_key = alike[0][1].dtype.name, None

@@ -1,0 +1,12 @@
+#!/usr/bin/env python
+"""Convert CIFAR binaries to records through a queue pipeline: ``tf1pipe convert --engine queue``."""
+
+import sys
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parent.parent))  # so that a checkout runs without being installed
+
+from tf1pipe.cli import run_command
+
+if __name__ == "__main__":
+    sys.exit(run_command("convert", engine="queue"))

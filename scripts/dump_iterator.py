@@ -1,0 +1,12 @@
+#!/usr/bin/env python
+"""Dump record files to pictures and labels through the iterator pipeline: ``tf1pipe dump --engine iterator``."""
+
+import sys
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parent.parent))  # so that a checkout runs without being installed
+
+from tf1pipe.cli import run_command
+
+if __name__ == "__main__":
+    sys.exit(run_command("dump", engine="iterator"))

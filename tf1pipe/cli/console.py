@@ -1,0 +1,72 @@
+"""What commands show on standard error while they work."""
+
+from __future__ import annotations
+
+import logging
+import os
+import signal
+import sys
+import threading
+import warnings
+from contextlib import ExitStack, contextmanager
+from typing import Any, Callable, Iterator, Sequence
+
+from tf1pipe.errors import Place
+from tf1pipe.formats.sources import Source
+
+
+def sayer(quiet: bool) -> Callable[[str], None]:
+    return lambda line: None if quiet else print(line, file=sys.stderr)
+
+
+@contextmanager
+def progress_bar(quiet: bool, sources: Sequence[Source] = (), total: int | None = None) -> Iterator[Any]:
+    """Gives a function of the records done and the place reached. The bar shows only on a terminal.
+
+    Record files do not state how many records they hold, so for those the bar follows the bytes.
+    """
+    if quiet or not sys.stderr.isatty():
+        yield lambda records, place=None: None
+        return
+    from tqdm import tqdm
+
+    starts, size = {}, 0
+    for source in sources:
+        starts[source.path], size = size, size + source.size
+    by_bytes = bool(sources) and all(source.compression == "none" for source in sources)
+    settings = {"total": size, "unit": "B", "unit_scale": True} if by_bytes else {"total": total, "unit": " records"}
+    if not os.get_terminal_size(sys.stderr.fileno()).columns:
+        settings.update(ncols=80, nrows=24)  # tqdm draws nothing on a terminal that reports no size
+    bars: list[Any] = []
+
+    def show(records: int, place: Place | None = None) -> None:
+        if not bars:
+            bars.append(stack.enter_context(tqdm(leave=False, **settings)))
+        if by_bytes and place:
+            bars[0].set_postfix_str(f"{records:,} records", refresh=False)
+            records = starts[place.path] + (place.offset or 0)
+        bars[0].update(records - bars[0].n)
+
+    with ExitStack() as stack:
+        yield show
+
+
+def import_tensorflow_quietly() -> None:
+    """TensorFlow's native code logs as it loads, whatever the log level, so standard error is closed meanwhile."""
+    from tf1pipe.graph.compat import tensorflow
+
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            # The import takes seconds and can swallow a KeyboardInterrupt. Nothing has been written yet.
+            stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_DFL))
+        stack.enter_context(warnings.catch_warnings())
+        warnings.simplefilter("ignore")
+        sys.stderr.flush()
+        saved = os.dup(2)
+        stack.callback(os.close, saved)
+        stack.callback(os.dup2, saved, 2)
+        stack.callback(sys.stderr.flush)
+        os.dup2(stack.enter_context(open(os.devnull, "wb")).fileno(), 2)
+        tensorflow()
+    logging.getLogger("tensorflow").setLevel(logging.ERROR)

@@ -1,0 +1,95 @@
+"""``tf1pipe convert``, and the CIFAR script that is this command with the queue engine."""
+
+from __future__ import annotations
+
+import argparse
+import re
+from typing import Any
+
+from tf1pipe.cli import console, options
+from tf1pipe.errors import DataError, Place, counted, printable
+from tf1pipe.schema.label_maps import read_label_map
+from tf1pipe.tools.convert import Conversion
+from tf1pipe.tools.workers import Where
+from tf1pipe.writing.packing import Packer
+from tf1pipe.writing.plan import Plan
+from tf1pipe.writing.sources.detection import ALIASES, KINDS, SourceOptions, open_dataset
+
+parse = options.parse
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "files", nargs="+", metavar="SOURCE", help="CIFAR, IDX, class folders, a list, arrays or records"
+    )
+    parser.add_argument("-o", "--output", required=True, metavar="OUT", help="a file, a prefix for shards, or an .npz")
+    parser.add_argument("--overwrite", action="store_true", help="replace existing output")
+    parser.add_argument("--skip-bad", action="store_true", help="leave out and list what cannot be read")
+    parser.add_argument("-q", "--quiet", action="store_true", help="print only warnings and errors")
+    source = parser.add_argument_group("source")
+    kinds = f"one of {', '.join(KINDS)} (default: detected)"
+    source.add_argument("--from", dest="kind", choices=[*KINDS, *ALIASES], metavar="KIND", help=kinds)
+    source.add_argument("--label-column", metavar="NAME", help="of a CSV or TSV file, by title or number")
+    source.add_argument("--label-bytes", type=options.whole, default=1, metavar="N", help="in a fixed-length record")
+    source.add_argument("--header-bytes", type=options.whole, default=0, metavar="N", help="before the first such")
+    source.add_argument("--engine", choices=["direct", "queue"], default="direct", help="to read CIFAR with")
+    output = parser.add_argument_group("output")
+    output.add_argument("--shards", type=_shards, metavar="N|auto", help="auto: 100 to 200 MB each")
+    output.add_argument("--split", type=_split, metavar="NAME=SHARE,...", help="such as train=0.8,val=0.1,test=0.1")
+    output.add_argument("--encode", choices=["keep", "raw", "png", "jpeg"], default="keep", help="the pictures as")
+    output.add_argument("--resize", type=_size, metavar="HxW", help="every picture")
+    output.add_argument("--channels", type=int, choices=[1, 3], help="make every picture grey or RGB")
+    output.add_argument("--compression", type=str.lower, choices=["none", "gzip", "zlib"], help="of the files")
+    output.add_argument("--shuffle", action="store_true", help="the records, on disk")
+    output.add_argument("--seed", type=options.whole, default=0, help="of the split and the shuffle (default: 0)")
+    options.add_meaning(parser)
+    options.add_limits(parser)
+    options.add_workers(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    plan = Plan(args.output, args.shards, args.split, args.compression, args.shuffle, args.seed)
+    limits, in_graph = options.limits_of(args), args.engine == "queue"
+    layout = args.label_column, args.label_bytes, args.header_bytes
+    dataset = open_dataset(args.files, SourceOptions(args.kind, options.overrides_of(args), limits, *layout, in_graph))
+    names = dataset.class_names
+    if args.label_map and not dataset.inference:
+        found = read_label_map(args.label_map)
+        if found is None:
+            raise DataError("this file holds no class names.", "Pass one name a line.", Place(args.label_map))
+        names = found.names
+    packer = Packer(args.encode, args.resize, args.channels, limits)
+    conversion = Conversion(dataset, plan, packer, args.overwrite, args.skip_bad)
+    console.sayer(args.quiet)(printable(f"source: {dataset.description}"))
+    if in_graph:
+        console.import_tensorflow_quietly()
+    with console.progress_bar(args.quiet, total=dataset.total) as progress:
+        counts = conversion.run(names, Where(args.jobs, args.scheduler), progress)
+    if not args.quiet:
+        paths = list(counts)
+        files = Place(paths[0]) if len(paths) == 1 else f"{len(paths)} files, {Place(paths[0])} to {Place(paths[-1])}"
+        skipped = f"; skipped {counted(conversion.skipped, 'bad item')}" if conversion.skipped else ""
+        print(f"Wrote {counted(sum(counts.values()), 'record')} to {files}{skipped}.")
+    return 0
+
+
+def _shards(text: str) -> Any:
+    return text if text == "auto" else options.positive(text)
+
+
+def _size(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"([1-9]\d{0,4})[xX,]([1-9]\d{0,4})", text)
+    if not match:
+        raise argparse.ArgumentTypeError(f"expected height and width, such as 224x224; not {text!r}")
+    return int(match[1]), int(match[2])
+
+
+def _split(text: str) -> dict[str, float]:
+    try:
+        pairs = [part.split("=") for part in text.split(",")]
+        shares = {name.strip(): float(share) for name, share in pairs}
+    except ValueError:
+        shares = {}
+    if len(shares) != len(pairs):
+        raise argparse.ArgumentTypeError(f"expected shares by name, such as train=0.9,test=0.1; not {text!r}")
+    return shares

@@ -1,0 +1,70 @@
+"""``tf1pipe verify``."""
+
+from __future__ import annotations
+
+import argparse
+import json
+from typing import Any
+
+from tf1pipe.cli import options
+from tf1pipe.errors import Place, counted
+from tf1pipe.tools.verify import Fault, Verification, salvage, salvage_paths
+from tf1pipe.tools.workers import Where
+
+parse = options.parse
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_files(parser)
+    parser.add_argument("--json", action="store_true", help="print the report as JSON")
+    parser.add_argument("--deep", action="store_true", help="also decode every picture, and check boxes and masks")
+    parser.add_argument("--salvage", metavar="DIR", help="write every intact record to new files in DIR")
+    parser.add_argument("--overwrite", action="store_true", help="replace files of the same names in DIR")
+    options.add_meaning(parser)
+    options.add_limits(parser)
+    options.add_workers(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    limits, where = options.limits_of(args), Where(args.jobs, args.scheduler)
+    verification = Verification(args.files, options.overrides_of(args), limits, args.deep, where)
+    if args.salvage:
+        salvage_paths(verification.sources, args.salvage, args.overwrite)
+    count, can_salvage, faults = 0, False, []
+    for fault in verification:
+        count, can_salvage = count + 1, can_salvage or fault.lost is not None
+        if args.json:
+            faults.append(_as_json(fault))
+        else:
+            print(_as_text(fault))
+    saved = list(salvage(verification.sources, args.salvage, limits, args.overwrite)) if args.salvage else []
+    records = sum(verification.records)
+    if args.json:
+        files = [{"file": one.path, "records": n} for one, n in zip(verification.sources, verification.records)]
+        salvaged = [{"file": path, "records": number} for path, number in saved if number]
+        report = {"ok": not count, "records": records, "files": files, "faults": faults, "salvaged": salvaged}
+        print(json.dumps(report, indent=2))
+    else:
+        verdict = counted(count, "fault") if count else "all sound"
+        print(f"{counted(records, 'intact record')} in {counted(len(verification.sources), 'file')}: {verdict}.")
+        for path, number in saved:
+            print(f"Saved {counted(number, 'record')} to {Place(path)}." if number else f"Nothing for {Place(path)}.")
+        if can_salvage and not args.salvage:
+            print("Copy the damaged files again if you can. Otherwise --salvage DIR saves the intact records.")
+    return 1 if count else 0
+
+
+def _as_text(fault: Fault) -> str:
+    error = fault.error
+    if fault.lost is None:
+        return str(error)
+    start, end = fault.lost
+    lost = f" Bytes {start} to {end} are lost." if end > start else ""
+    return f"{error.place}: {error.cause}{lost}{f' {error.remedy}' if error.kind == 'too-large' else ''}"
+
+
+def _as_json(fault: Fault) -> dict[str, Any]:
+    error, place = fault.error, fault.error.place or Place("")
+    record = None if place.record is None else place.record + 1
+    where = {"file": place.path, "record": record, "offset": place.offset}
+    return {**where, "kind": error.kind, "message": error.cause, "lost": fault.lost}

@@ -1,0 +1,173 @@
+"""The interface that the three readers share."""
+
+from __future__ import annotations
+
+import itertools
+import random
+from functools import lru_cache
+from typing import Any, Callable, Generator, Iterator, Sequence, TypeVar
+
+from tf1pipe.errors import DataError, Place, UsageError, warn
+from tf1pipe.formats.chunks import check_counts, read_chunks
+from tf1pipe.formats.limits import DEFAULT_LIMITS, Limits
+from tf1pipe.formats.paths import Files, resolve
+from tf1pipe.formats.resizing import checked_size
+from tf1pipe.formats.sources import Source, check_unchanged
+from tf1pipe.readers import flow
+from tf1pipe.readers.engines import Engine
+from tf1pipe.readers.record import Record
+from tf1pipe.schema.decoder import Decoder
+from tf1pipe.schema.infer import infer
+from tf1pipe.schema.options import Order, check_count
+from tf1pipe.schema.overrides import Overrides
+from tf1pipe.schema.spans import Span, check_chunk
+
+R = TypeVar("R", bound="Reader")
+
+_NAMED_SKIPS = 100
+
+
+class BadRecords:
+    """Stops at a record that does not fit, or names and counts it."""
+
+    def __init__(self, skip: bool, option: str = "skip_bad=True") -> None:
+        self.skip, self.option, self.count = skip, option, 0
+
+    def __call__(self, error: DataError) -> None:
+        if not self.skip:
+            raise error.at(error.place, f"Pass {self.option} to leave such records out.")
+        self.count += 1
+        if self.count <= _NAMED_SKIPS:
+            more = " Any more are only counted." if self.count == _NAMED_SKIPS else ""
+            warn(f"left out {error.place}: {error.cause}{more}")
+
+
+class Reader:
+    """Yields every record of ``files`` once in each epoch, in order unless ``shuffle`` is set.
+
+    Without a ``schema`` one is inferred. ``overrides`` are ``image_key``, ``label_key``, ``shape``, ``dtype``,
+    ``layout``, ``label_dtype``, ``label_shape``, ``bgr`` and ``label_map``.
+    """
+
+    def __init__(
+        self,
+        files: Files,
+        schema: Any = None,
+        *,
+        epochs: int | None = 1,
+        shuffle: bool = False,
+        seed: int | None = None,
+        batch_size: int | None = None,
+        resize: tuple[int, int] | None = None,
+        skip_bad: bool = False,
+        max_record_bytes: int = DEFAULT_LIMITS.record_bytes,
+        max_pixels: int = DEFAULT_LIMITS.pixels,
+        **overrides: Any,
+    ) -> None:
+        self._order = Order(epochs, shuffle, seed, batch_size)
+        check_count("max_record_bytes", max_record_bytes)
+        check_count("max_pixels", max_pixels)
+        limits, size = Limits(max_record_bytes, max_pixels), checked_size(resize)
+        given = Overrides.from_options({"schema": schema, **overrides})
+        self._sources = resolve(files)
+        self._inference = infer(self._sources, given, limits)
+        self.schema = self._inference.settled()
+        self._decoder = Decoder(self.schema, limits, size)
+        self._bad = BadRecords(skip_bad)
+        self._engine: Engine | None = None
+        self._records: Generator[Record, None, None] | None = None
+
+    @property
+    def skipped(self) -> int:
+        """How many bad records ``skip_bad`` has left out so far."""
+        return self._bad.count
+
+    def __enter__(self: R) -> R:
+        if self._engine is not None:
+            raise UsageError("this reader is already open. Make another for a second 'with' block.")
+        self._engine = self._make_engine(self._decoder, self._order.batch_size)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        engine, self._engine = self._engine, None
+        try:
+            self._rewind()
+        finally:
+            if engine:
+                engine.close()
+
+    def __iter__(self: R) -> R:
+        return self
+
+    def __next__(self) -> Record:
+        if self._engine is None:
+            name = type(self).__name__
+            raise UsageError(f"a reader works inside its block: 'with tf1pipe.{name}(files) as records:'.")
+        if self._records is None:
+            self._records = self._flow(self._engine)
+        return next(self._records)
+
+    @classmethod
+    def _make_engine(cls, decoder: Decoder, batch_size: int | None) -> Engine:
+        return Engine(decoder)
+
+    def _rewind(self) -> None:
+        records, self._records = self._records, None
+        if records:
+            records.close()
+
+    def _flow(self, engine: Engine) -> Generator[Record, None, None]:
+        order = self._order
+        generator = random.Random(None if order.seed is None else int(order.seed))
+        items = read_items(engine, self._sources, order, self._bad.skip, generator.getrandbits(64))
+        records: Iterator[Record] = flow.without_bad(items, self._bad)
+        if order.shuffle:
+            records = flow.shuffled(flow.unbatched(records), len(self._sources), generator)
+        yield from flow.batched(records, order.batch_size) if order.batch_size else records
+
+
+def read_items(
+    engine: Engine, sources: Sequence[Source], order: Order, skips: bool, seed: int = 0, start: int = 0
+) -> Iterator[flow.Item]:
+    """Records or batches from number ``start`` on, with an error in the place of each bad record."""
+
+    @lru_cache(maxsize=4)
+    def files_of(epoch: int) -> Sequence[Source]:
+        return random.Random(seed + epoch).sample(sources, len(sources)) if order.shuffle else sources
+
+    def source_at(visit: int) -> Source | None:
+        epoch, at = divmod(visit, len(sources))
+        return files_of(epoch)[at] if order.epochs is None or epoch < order.epochs else None
+
+    engine.follow(source_at)
+    spans = read_spans(engine.decoder, source_at, len(sources), start)
+    if order.batch_size:
+        return flow.decode_batches(engine, spans, order.batch_size, skips)
+    return flow.decode_each(engine, spans)
+
+
+def read_spans(
+    decoder: Decoder, source_at: Callable[[int], Source | None], files: int, start: int = 0
+) -> Iterator[Span | DataError]:
+    number, has_sound = 0, start > 0
+    first_epoch: list[tuple[Source, int]] = []
+    for visit in itertools.count():
+        source, before = source_at(visit), number
+        if source is None:
+            return
+        for chunk in read_chunks(source, decoder.limits):
+            for span in check_chunk(decoder, chunk, number, start):
+                has_sound = has_sound or isinstance(span, Span)
+                yield span._replace(visit=visit) if isinstance(span, Span) else span
+            number += chunk.size
+        check_unchanged(source)
+        if visit < files:
+            first_epoch.append((source, number - before))
+        if visit == files - 1:
+            check_counts(*zip(*first_epoch))
+            if not has_sound:
+                raise all_bad(source)
+
+
+def all_bad(source: Source) -> DataError:
+    return DataError("every record was bad.", "'tf1pipe inspect' shows what they hold.", Place(source.path))

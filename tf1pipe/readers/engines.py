@@ -1,0 +1,58 @@
+"""Turning checked records into values, in NumPy."""
+
+from __future__ import annotations
+
+from typing import Any, Callable, Iterator, Sequence, Tuple, Union
+
+import numpy as np
+
+from tf1pipe.errors import DataError
+from tf1pipe.formats.sources import Source
+from tf1pipe.schema.decoder import Checked, Decoder
+from tf1pipe.schema.spans import Span
+
+Pair = Union[Tuple[Any, Any], DataError]  # an image with its label, or why the picture cannot be decoded
+
+
+class Engine:
+    """The direct engine, and what the graph engines fall back on to word an error."""
+
+    def __init__(self, decoder: Decoder) -> None:
+        self.decoder = decoder
+
+    def follow(self, source_at: Callable[[int], Source | None]) -> None:
+        """Say which files are coming, in order."""
+
+    def each(self, span: Span) -> Iterator[Pair]:
+        if span.pixels is None:
+            return map(self.pair, span.checked)
+        labels: Any = [None] * span.size if span.labels is None else span.labels
+        example, images = span.checked[0].example, span.images(self.decoder)
+        return (self.pair(Checked(example, [image], label)) for image, label in zip(images, labels))
+
+    def batch(self, spans: Sequence[Span], is_cut_short: bool) -> tuple[Any, Any] | list[Pair]:
+        """All the records as one pair of arrays, or else a pair for each."""
+        if self.decoder.resize or not are_alike(spans) or any(span.pixels is None for span in spans):
+            return [pair for span in spans for pair in Engine.each(self, span)]
+        images = [span.images(self.decoder) for span in spans]
+        labels = None if spans[0].labels is None else np.concatenate([span.labels for span in spans])
+        return images[0] if len(images) == 1 else np.concatenate(images), labels
+
+    def pair(self, record: Checked) -> Pair:
+        try:
+            return self.decoder.image(record.images), record.label
+        except DataError as error:
+            return error
+
+    def close(self) -> None:
+        pass
+
+
+def are_alike(spans: Sequence[Span]) -> bool:
+    """Whether the records' images have one shape and dtype, and so have their labels."""
+    forms = set()
+    for span in spans:
+        for record in span.checked:
+            values = [*record.images, record.label]
+            forms.add(tuple((getattr(value, "shape", None), getattr(value, "dtype", None)) for value in values))
+    return len(forms) == 1

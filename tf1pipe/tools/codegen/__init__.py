@@ -1,0 +1,1 @@
+"""A script that reads some record files without tf1pipe."""

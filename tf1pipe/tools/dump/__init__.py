@@ -1,0 +1,1 @@
+"""Records to a folder of pictures, with ``labels.txt`` and ``manifest.jsonl``."""

@@ -1,0 +1,85 @@
+"""Which file each picture and mask becomes."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tf1pipe.errors import DataError, warn
+from tf1pipe.formats.encoders import JPEG_LONGEST_SIDE, encode_npy, encode_palette_png, encode_png
+from tf1pipe.formats.pictures import EXTENSIONS, Picture
+from tf1pipe.schema.decoder import Decoder
+from tf1pipe.schema.model import Field
+from tf1pipe.tools import masks as mask_planes
+from tf1pipe.tools.scaling import Range, fits_a_picture, to_bytes
+
+
+class Encoding(NamedTuple):
+    format: str = "auto"
+    value_range: Range | None = None
+    scales_all: bool = False  # the user gave the range, so it applies to uint8 and uint16 as well
+
+    def encode(self, decoder: Decoder, field: Field, image: Any) -> tuple[str, Any]:
+        """The extension and the bytes. A JPEG is left as its array, since several are quicker to encode together."""
+        was_encoded = isinstance(image, Picture)
+        if was_encoded:
+            if self.format in ("auto", EXTENSIONS[image.format]) and not field.bgr and not self.scales_all:
+                return EXTENSIONS[image.format], image.data
+            image = decoder._replace(keeps_encoded=False).pixels(field, image)
+        if self.format == "npy" or self.format == "auto" and not self._can_draw(image):
+            return "npy", encode_npy(image)
+        if not self._can_draw(image):
+            cause = f"{field.key!r} is {image.dtype} of shape {image.shape}, which {self.format.upper()} cannot hold."
+            raise DataError(cause, "Pass --format npy, or --range if only the values are unusual.")
+        channels = image.shape[2] if image.ndim == 3 else 1
+        fits_jpeg = channels in (1, 3) and max(image.shape) <= JPEG_LONGEST_SIDE
+        lossless = was_encoded or image.dtype.name in ("uint16", "int16", "bool") or not fits_jpeg
+        extension = self.format if self.format != "auto" else "png" if lossless else "jpg"
+        image = self._scaled(image, extension)
+        if extension == "png":
+            return extension, encode_png(image)
+        if channels in (2, 4):
+            warn("JPEG has no alpha channel, so it is dropped. --format png keeps it.")
+            image = image[..., :-1]
+        if max(image.shape) > JPEG_LONGEST_SIDE:
+            raise DataError(f"{field.key!r} is longer than JPEG's {JPEG_LONGEST_SIDE} pixels.", "Pass --format png.")
+        return extension, image
+
+    def needs_range(self, dtype: object) -> bool:
+        exact = ("uint8", "bool") if self.format == "jpg" else ("uint8", "bool", "uint16")
+        return self.format != "npy" and str(dtype) not in exact
+
+    def _can_draw(self, image: np.ndarray) -> bool:
+        has_range = self.value_range is not None or image.dtype.name in ("uint8", "bool", "uint16")
+        return has_range and fits_a_picture(image.shape, image.dtype)
+
+    def _scaled(self, image: np.ndarray, extension: str) -> np.ndarray:
+        if image.dtype == bool:
+            return to_bytes(image, (0, 1))
+        if not self.scales_all and (image.dtype == np.uint8 or image.dtype == np.uint16 and extension == "png"):
+            return image
+        return to_bytes(image, self.value_range or (0, 65535))
+
+
+def encode_masks(masks: np.ndarray, per_object: bool) -> list[tuple[str, bytes]]:
+    """The end of each file's name, and its bytes. Objects that overlap also get a file each, so nothing is lost."""
+    if not per_object or masks.ndim not in (3, 4):
+        return [_plane("mask", masks)]
+    inside = mask_planes.instances(masks)
+    files = [_plane("mask", mask_planes.numbered(masks))]
+    if (inside.sum(axis=0) > 1).any():
+        files += [_plane(f"mask.{number}", one) for number, one in enumerate(inside, 1)]
+    return files
+
+
+def _plane(name: str, plane: np.ndarray) -> tuple[str, bytes]:
+    with np.errstate(all="ignore"):
+        classes = plane.astype(np.uint16) if fits_a_picture(plane.shape, plane.dtype) else None
+    if classes is None or (classes != plane).any():
+        return f"{name}.npy", encode_npy(plane)
+    if classes.max() > 255:
+        return f"{name}.png", encode_png(classes)
+    if classes.ndim == 3 and classes.shape[2] > 1:
+        return f"{name}.png", encode_png(classes.astype(np.uint8))
+    return f"{name}.png", encode_palette_png(classes.astype(np.uint8), mask_planes.PALETTE)

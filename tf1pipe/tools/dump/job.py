@@ -1,0 +1,175 @@
+"""One dump from start to end, through any engine, in one process or many."""
+
+from __future__ import annotations
+
+import hashlib
+import itertools
+import os
+import pickle
+import uuid
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Callable, Iterable, Iterator, NamedTuple, Sequence
+
+from tf1pipe.errors import DataError, Error, Place, UsageError, counted
+from tf1pipe.formats import storage
+from tf1pipe.formats.limits import DEFAULT_LIMITS, Limits
+from tf1pipe.formats.sources import Source, check_unchanged
+from tf1pipe.readers import flow
+from tf1pipe.readers.base import BadRecords, Reader, all_bad, read_items
+from tf1pipe.readers.direct import DirectReader
+from tf1pipe.readers.engines import Engine
+from tf1pipe.schema.decoder import Decoder
+from tf1pipe.schema.infer import Inference
+from tf1pipe.schema.options import Order
+from tf1pipe.schema.spans import check_chunk
+from tf1pipe.tools.dump.encoding import Encoding
+from tf1pipe.tools.dump.folder import Folder
+from tf1pipe.tools.dump.names import PART, UNFINISHED
+from tf1pipe.tools.dump.pages import PageWriter
+from tf1pipe.tools.dump.value_range import measure_range
+from tf1pipe.tools.ranges import Range, sound_ranges
+from tf1pipe.tools.workers import Where, Workers, open_workers
+
+_TIDY_SECONDS = 0.7  # after Ctrl-C; --resume and --overwrite remove the rest
+
+
+@dataclass(frozen=True)
+class DumpOptions:
+    format: str = "auto"
+    value_range: tuple[float, float] | None = None
+    limit: int | None = None
+    by_label: bool = False
+    per_folder: int | None = None
+    skip_bad: bool = False
+    resume: bool = False
+    batch_size: int | None = None
+    reader: type[Reader] = DirectReader
+    limits: Limits = DEFAULT_LIMITS
+    where: Where = Where()
+
+
+class _Unit(NamedTuple):
+    range: Range
+    number: int  # of the records before it
+    records: int
+
+
+class Dump:
+    def __init__(self, sources: Sequence[Source], inference: Inference, folder: Folder, options: DumpOptions) -> None:
+        self.sources, self.inference, self.folder, self.options = sources, inference, folder, options
+        self.decoder = Decoder(inference.with_image(), options.limits, keeps_encoded=True)
+        self.bad = BadRecords(options.skip_bad, "--skip-bad")
+        if options.by_label and self.decoder.schema.label is None:
+            raise UsageError("--by-label needs labels, and none were found. Name their key with --label-key.")
+
+    def run(self, say: Callable[[str], None], progress: Callable[[int, Place], None]) -> None:
+        options, folder = self.options, self.folder
+        fingerprint = self._fingerprint()
+        folder.claim(fingerprint, [source.stamp for source in self.sources], options.resume)
+        try:
+            self._write(fingerprint, say, progress)
+        except KeyboardInterrupt:
+            folder.remove_unlisted(_TIDY_SECONDS)
+            raise
+        except (Error, OSError) as error:
+            with suppress(OSError):
+                folder.remove_unlisted()
+                folder.release()
+            if isinstance(error, DataError) and folder.records:
+                are = "is" if folder.records == 1 else "are"
+                kept = f"The {counted(folder.records, 'record')} before it {are} in {Place(folder.path)}."
+                raise error.at(error.place, kept) from None
+            raise
+        if options.where.scheduler:
+            folder.remove_unlisted()  # the part files of a worker that was lost
+        folder.release()
+
+    def _write(self, fingerprint: str, say: Callable[[str], None], progress: Callable[[int, Place], None]) -> None:
+        options, folder = self.options, self.folder
+        path = storage.absolute(folder.path)
+        is_large = None if options.reader is DirectReader and options.limit is None else False
+        with open_workers(options.where, self.sources, is_large, [os.path.join(path, UNFINISHED)]) as workers:
+            encoding = Encoding(options.format, options.value_range, options.value_range is not None)
+            if options.value_range is None:
+                found = measure_range(self.sources, self.inference, self.decoder, encoding, options.limit, workers)
+                encoding = encoding._replace(value_range=found)
+            if encoding.value_range and options.format != "npy":
+                low, high = encoding.value_range
+                say(f"pixels: {low:g} to {high:g} is scaled to 0 to 255 (--range sets it; --format npy is exact)")
+            settings = options.by_label, options.per_folder, options.skip_bad, fingerprint, folder.foreign
+            writer = PageWriter(path, self.decoder, encoding, *settings)
+            with closing(self._spread(writer, workers) if workers.is_parallel else self._in_turn(writer)) as pages:
+                for page in pages:
+                    if isinstance(page, DataError):
+                        self.bad(page)
+                    else:
+                        folder.append(page)
+                        progress(folder.records, page.place)
+        if not folder.records and options.limit != 0:
+            raise all_bad(self.sources[-1])
+
+    def _in_turn(self, writer: PageWriter) -> Any:
+        options, start = self.options, self.folder.last
+        order = Order(batch_size=options.batch_size)
+        with closing(options.reader._make_engine(self.decoder, options.batch_size)) as engine:
+            items = flow.unbatched(read_items(engine, self.sources, order, options.skip_bad, start=start))
+            yield from writer.write(itertools.islice(items, options.limit and max(options.limit - start, 0)))
+
+    def _spread(self, writer: PageWriter, workers: Workers) -> Any:
+        start = self.folder.last
+        for path in workers.map(partial(_dump_unit, writer, start), self._units(workers, start)):
+            with open(path, "rb") as file:
+                for page in iter(partial(pickle.load, file), None):
+                    if isinstance(page, list):
+                        raise page[0]
+                    yield page
+            os.unlink(path)
+
+    def _units(self, workers: Workers, start: int) -> Iterator[_Unit]:
+        """File N is record N, so the records before a range are counted before it is written."""
+        number, limit = 0, self.options.limit
+        for part in sound_ranges(self.sources, self.options.limits, workers):
+            count = part.records if limit is None else min(part.records, limit - number)
+            if count and number + count > start:
+                yield _Unit(part.range, number, count)
+            number += count
+            if number == limit:
+                return
+
+    def _fingerprint(self) -> str:
+        """Of everything that decides the output, and nothing else: engines and job counts give the same bytes."""
+        options = self.options
+        chosen = options.format, options.value_range, options.limit, options.by_label, options.per_folder
+        digest = hashlib.sha256(ascii((chosen, options.skip_bad, self.decoder.schema.to_json())).encode())
+        for source in self.sources:
+            digest.update(ascii((source.path, source.size)).encode())
+            if not storage.is_url(source.path):
+                with open(source.location, "rb") as file:
+                    digest.update(file.read(4096))
+                    file.seek(max(source.size - 4096, 0))
+                    digest.update(file.read(4096))
+        return digest.hexdigest()[:12]
+
+
+def _dump_unit(writer: PageWriter, start: int, unit: _Unit) -> str:
+    """Write a unit's pictures. Its lines go to a file, as a compressed shard is one unit however large it is."""
+    path = os.path.join(writer.folder, PART + uuid.uuid4().hex)
+    items = itertools.islice(_read_unit(writer.decoder, start, unit), unit.records - max(start - unit.number, 0))
+    with open(path, "wb") as file:
+        try:
+            for page in writer.write(items):
+                pickle.dump(page, file)
+            check_unchanged(unit.range.source)
+        except (DataError, OSError) as error:
+            pickle.dump([error], file)
+        pickle.dump(None, file)
+    return path
+
+
+def _read_unit(decoder: Decoder, start: int, unit: _Unit) -> Iterable[Any]:
+    number, engine = unit.number, Engine(decoder)
+    for chunk in unit.range.chunks(decoder.limits):
+        yield from flow.decode_each(engine, check_chunk(decoder, chunk, number, start))
+        number += chunk.size

@@ -1,0 +1,80 @@
+"""The pass that finds one range for all float or wide-integer pixels of a dump."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from functools import partial
+from typing import Any, Iterator, Sequence
+
+import numpy as np
+
+from tf1pipe.errors import DataError
+from tf1pipe.formats.chunks import read_chunks
+from tf1pipe.formats.example import Example
+from tf1pipe.formats.frames import Chunk
+from tf1pipe.formats.pictures import Picture
+from tf1pipe.formats.recovery import Loss
+from tf1pipe.formats.sources import Source
+from tf1pipe.schema.decoder import Decoder
+from tf1pipe.schema.infer import Inference
+from tf1pipe.schema.numpy_ops import read_values
+from tf1pipe.schema.spans import Span, check_chunk
+from tf1pipe.tools.dump.encoding import Encoding
+from tf1pipe.tools.ranges import scan_ranges
+from tf1pipe.tools.scaling import Range, extremes, fits_a_picture, usual_range
+from tf1pipe.tools.workers import Workers
+
+
+def measure_range(
+    sources: Sequence[Source],
+    inference: Inference,
+    decoder: Decoder,
+    encoding: Encoding,
+    limit: int | None,
+    workers: Workers,
+) -> Range | None:
+    """None if the sampled pictures need no scaling. Faults are left for the dump itself to meet in their turn."""
+    sampled = (array for example in inference.sample.examples for array in _to_scale(decoder, encoding, example))
+    first = next(sampled, None)
+    if first is None:
+        return None
+    measure = partial(_measure, decoder, encoding)
+    if limit is None:
+        found = [part.result for part in scan_ranges(sources, measure, decoder.limits, workers)]
+    else:
+        found = [measure(_first_chunks(sources, decoder, limit))]
+    return usual_range(extremes(np.array(pair) for pair in found if pair), first.dtype)
+
+
+def _measure(decoder: Decoder, encoding: Encoding, items: Iterator[Chunk | Loss]) -> Range | None:
+    spans = (span for item in items if isinstance(item, Chunk) for span in check_chunk(decoder, item))
+    return extremes(array for span in spans if isinstance(span, Span) for array in _arrays(decoder, encoding, span))
+
+
+def _arrays(decoder: Decoder, encoding: Encoding, span: Span) -> Iterator[np.ndarray]:
+    if span.pixels is None:
+        for record in span.checked:
+            yield from _to_scale(decoder, encoding, record.example)
+    elif not decoder.schema.other_images:
+        yield span.images(decoder)
+    else:
+        for payload in span.chunk.payloads():
+            yield from _to_scale(decoder, encoding, decoder.check(payload).example)
+
+
+def _to_scale(decoder: Decoder, encoding: Encoding, example: Example) -> Iterator[Any]:
+    for field in filter(None, [decoder.schema.image, *decoder.schema.other_images]):
+        with suppress(DataError):
+            for image in read_values(field, example, decoder.limits):
+                is_copied = isinstance(image, Picture) and encoding.format == "auto"
+                if encoding.needs_range(image.dtype) and fits_a_picture(image.shape, image.dtype) and not is_copied:
+                    yield decoder._replace(keeps_encoded=False).pixels(field, image)
+
+
+def _first_chunks(sources: Sequence[Source], decoder: Decoder, count: int) -> Iterator[Chunk]:
+    with suppress(DataError):
+        for chunk in (chunk for source in sources for chunk in read_chunks(source, decoder.limits)):
+            yield chunk.cut(0, count)
+            count -= chunk.size
+            if count <= 0:
+                return

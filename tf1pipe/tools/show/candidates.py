@@ -1,0 +1,41 @@
+"""The possible readings of a picture, side by side."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Any
+
+from tf1pipe.errors import DataError
+from tf1pipe.schema.decoder import Decoder
+from tf1pipe.schema.infer import Inference, flags_for
+from tf1pipe.schema.model import Field
+from tf1pipe.schema.numpy_ops import read_values
+from tf1pipe.tools.show.tiles import TILE_PIXELS, Tile, finish, shrunk
+
+CAPTION_WIDTH = 330
+
+
+def candidate_fields(inference: Inference) -> list[Any]:
+    """The one reading, where there is no doubt."""
+    unsettled = inference.unsettled
+    return unsettled.fields if unsettled and unsettled.fields else [inference.with_image().image]
+
+
+def candidate_tiles(inference: Inference) -> list[Tile]:
+    tiles = [_tile(inference, field, number) for number, field in enumerate(candidate_fields(inference), 1)]
+    drawn = [tile for tile in tiles if tile]
+    if not drawn:
+        raise DataError("no sampled record fits any reading.", "Pass --shape and --dtype.", inference.sample.place)
+    return finish(drawn, None, each_alone=True)
+
+
+def _tile(inference: Inference, field: Field, number: int) -> Tile | None:
+    for example in inference.sample.examples:
+        with suppress(DataError, IndexError):
+            pixels = Decoder(inference.schema).pixels(field, read_values(field, example)[0])
+            flags = flags_for(field)
+            facts = {"place": flags, "features": {}}
+            return Tile(
+                f"Candidate {number}", [], shrunk(pixels, TILE_PIXELS), note=flags[flags.find(" --") + 1 :], facts=facts
+            )
+    return None

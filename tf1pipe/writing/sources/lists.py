@@ -1,0 +1,102 @@
+"""Pictures and labels that list files name."""
+
+from __future__ import annotations
+
+import os
+import re
+from contextlib import suppress
+from typing import Any, Iterator, Sequence
+
+import numpy as np
+
+from tf1pipe.errors import DataError, Place, counted
+from tf1pipe.formats.conventions import WholeArray
+from tf1pipe.formats.paths import natural_key
+from tf1pipe.formats.text import NUMBER
+from tf1pipe.writing.sources import CLASS_TEXT, FILE_NAME, Dataset, Item
+from tf1pipe.writing.sources.arrays import read_npy
+from tf1pipe.writing.sources.dumps import dumped_class_names
+from tf1pipe.writing.sources.folders import size_of
+from tf1pipe.writing.sources.tables import Quoted, Row, read_table
+
+
+def list_dataset(lists: Sequence[str], label_column: str | None) -> Dataset:
+    """A spreadsheet's text labels become class ids with names. Those of a dump stay text, as they were stored."""
+    tables = [(path, read_table(path, label_column)) for path in lists]
+    is_sheet = tables[0][1].separator != " "
+    rows = [(path, _plain_numbers(path, row, table.separator)) for path, table in tables for row in table.rows]
+    words = {word for _, row in rows for word in row.labels if not _is_array(word)}
+    is_quoted = any(isinstance(word, Quoted) for _, row in rows for word in row.labels)
+    kind = _kind(words, is_sheet) if not is_quoted else str
+    classes = sorted(words, key=natural_key) if is_sheet and kind is str else []
+    ids = {name: at for at, name in enumerate(classes)}
+    has_labels = any(row.labels for _, row in rows)
+    paths = [_locate(path, row.path) for path, row in rows]
+
+    def items() -> Iterator[Item | DataError]:
+        for (listed_in, row), path in zip(rows, paths):
+            values: dict[str, Any] = {FILE_NAME: row.path}
+            try:
+                if not os.path.isfile(path):
+                    cause = f"line {row.line} names {row.path!r}, which is no file."
+                    raise DataError(cause, "Paths count from the list's own folder.", Place(listed_in))
+                if len(row.labels) == 1 and _is_array(row.labels[0]):
+                    values["label"] = WholeArray(read_npy(_locate(listed_in, row.labels[0])))
+                elif classes:
+                    values.update({"label": [ids[word] for word in row.labels], CLASS_TEXT: row.labels})
+                elif has_labels:
+                    values["label"] = _converted(row, kind, listed_in)
+                yield Item(Place(path), values, os.path.abspath(path))
+            except DataError as error:
+                yield error
+
+    names = dict(enumerate(classes)) or (dumped_class_names(lists[0]) if kind is int and not is_sheet else {})
+    what = f"{counted(len(rows), 'picture')} in a list, with {'no' if not has_labels else _KINDS[kind]} labels"
+    return Dataset(what, items(), [*lists, *paths], size_of(paths), names, len(rows), has_files=True)
+
+
+_KINDS = {int: "integer", float: "float", str: "text"}
+
+
+def _is_array(word: str) -> bool:
+    return word.endswith(".npy") and not isinstance(word, Quoted)
+
+
+def _kind(words: set[str], is_sheet: bool) -> Any:
+    if not all(NUMBER.fullmatch(word) for word in words):
+        return str
+    # A spreadsheet shows the class 3 as 3.0 or 3.00 at a whim.
+    whole = r"[-+]?\d+(\.0*)?" if is_sheet else r"[-+]?\d+"
+    return int if all(re.fullmatch(whole, word) for word in words) else float
+
+
+def _plain_numbers(path: str, row: Row, separator: str) -> Row:
+    """Undo a spreadsheet's ways of writing a number, and stop where they are ambiguous."""
+    if separator == " " or not row.labels:
+        return row
+    word = re.sub(r"^'(?=[-\d])", "", row.labels[0].replace("\N{MINUS SIGN}", "-"))
+    if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+" if separator == "," else r"-?[1-9]\d{0,2}([,.]\d{3})+", word) and (
+        "," in word or separator == ";"
+    ):
+        cause = f"line {row.line}: {word!r} could be a whole number or a fraction."
+        raise DataError(cause, "Write numbers with no thousands separator and with a decimal point.", Place(path))
+    word = re.sub(r"^(-?\d+),(\d+)$", r"\1.\2", word)
+    return row._replace(labels=[word]) if NUMBER.fullmatch(word) else row
+
+
+def _converted(row: Row, kind: Any, listed_in: str) -> Any:
+    if kind is str:
+        return [str(word) for word in row.labels]
+    with suppress(OverflowError, ValueError):
+        if kind is int:
+            return np.array([int(word.partition(".")[0]) for word in row.labels], np.int64)
+        return np.array([float(word) for word in row.labels], np.float32)
+    cause = f"line {row.line}: the labels {' '.join(row.labels)!r:.60} do not fit 64-bit numbers."
+    raise DataError(cause, "Put them in quotes to store them as text.", Place(listed_in))
+
+
+def _locate(listed_in: str, name: str) -> str:
+    """Beside the list, or else in the working folder. A Windows path works too."""
+    spellings = [name, name.replace("\\", "/")]
+    options = [os.path.join(os.path.dirname(listed_in), one) for one in spellings] + spellings
+    return next((path for path in options if os.path.isfile(path)), options[0])
