@@ -50,7 +50,7 @@ class DataError(Error):
         self.place = place
         self.kind = kind
 
-    def at(self, place: Place, remedy: str = "") -> DataError:
+    def at(self, place: Place | None, remedy: str = "") -> DataError:
         """The same fault with its place, and with more advice if the caller has some."""
         return DataError(self.cause, f"{self.remedy} {remedy}".strip(), place, self.kind)
 

@@ -70,6 +70,7 @@ class Graph:
     def __init__(self, number: int) -> None:
         self.number = number
         self.nodes: dict[str, Node] = {}
+        self.order: dict[str, int] = {}  # as built, so an operation comes after its inputs
         self.consumers: dict[str, list[Node]] = defaultdict(list)
         self.enqueues: dict[str, list[Node]] = defaultdict(list)
         self.runners: dict[str, list[str]] = {}  # the registered ones, by queue
@@ -85,6 +86,7 @@ class Graph:
             for name, kind, inputs, controls, attrs, site in event["nodes"]
         ]
         self.nodes.update((node.name, node) for node in fresh)
+        self.order.update((node.name, index) for index, node in enumerate(fresh, len(self.order)))
         self._functions.update((name, (refs(ends[0]), refs(ends[1]))) for name, ends in event["functions"].items())
         self.runners.update(event["runners"])
         self.local_variables = event["local_variables"]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import os
+import stat
 import time
 import traceback
 from typing import Any, Callable, Iterator, NamedTuple
@@ -14,7 +15,7 @@ from tf1pipe.doctor.findings import Finding, Site
 from tf1pipe.doctor.history import History, Runner, Step
 from tf1pipe.doctor.inputs import Input, Name, inputs_in, name_of
 from tf1pipe.doctor.replay import is_checked
-from tf1pipe.doctor.rules import decoding, files
+from tf1pipe.doctor.rules import decoding, failures, files
 from tf1pipe.doctor.specs import PARSERS
 from tf1pipe.errors import DataError, Place
 from tf1pipe.formats.frames import read_frames
@@ -24,12 +25,11 @@ _GLANCE_SECONDS = 1.5
 _SEARCH_SECONDS = 20.0
 _SAMPLED_FILES = 8
 _SAMPLED_RECORDS = 8
-_EXPECTED = ("OutOfRangeError", "DeadlineExceededError", "CancelledError")
 
 
 class Scan(NamedTuple):
     source: Source
-    count: int | None  # None if time ran out, or the kind of file has no records to count
+    records: int | None  # None if time ran out, or the kind of file has no records to count
     fault: DataError | None = None
 
 
@@ -44,6 +44,7 @@ class Examiner:
         self.gaps: set[str] = set()
         self._scans: dict[tuple[Any, ...], Scan] = {}
         self._done: set[Any] = set()
+        self._present: set[Name] = set()
         self._hurried = False
         self._read_directly: Input | None = None
 
@@ -62,16 +63,20 @@ class Examiner:
             self._examine(history.runners[event["runner"]])
         elif kind in ("step", "names"):
             step = history.steps[event["step"]]
-            changes_input = step.initializers or step.enqueues
-            users: list[Step | Runner] = [*step.session.steps, *step.session.runners] if changes_input else [step]
+            users: list[Step | Runner] = [step] if step.taps or step.reads_files else []
+            if step.initializers or step.enqueues:  # either can give new files to a pipeline that is in use
+                by_taps = {frozenset(tap.name for tap in one.taps): one for one in step.session.steps if one.taps}
+                users += [*by_taps.values(), *step.session.runners]
             for user in users:
-                if isinstance(user, Runner) or user.taps or user.reads_files:
-                    self._examine(user)
-        elif kind in ("error", "runner_error") and event["error"] not in _EXPECTED:
+                self._examine(user)
+        elif kind in ("error", "runner_error") and failures.blames_data(event["text"]):
             self.search(history.steps[event["step"]] if kind == "error" else history.runners[event["runner"]])
         elif kind == "read":
             name = name_of(event["path"], history.state["cwd"], Site.of(event["site"]))
             self._read_directly = Input("records", (name,), name.site, name.site, event["compression"], node=name.path)
+            # A script may try one kind of compression after another, and only its last try counts.
+            retried = ("wrong-compression", self._read_directly.subjects)
+            self.findings = [found for found in self.findings if (found.code, found.subjects) != retried]
             self._check_files(self._read_directly, _GLANCE_SECONDS)
 
     def hurry(self) -> None:
@@ -91,7 +96,7 @@ class Examiner:
         found = []
         for writer in self.history.state["writers"]:
             scan = self._scan(writer["path"], None, self._timer(_SEARCH_SECONDS))
-            found.append(files.unclosed_writer(writer, scan.count if scan else None, None))
+            found.append(files.unclosed_writer(writer, scan.records if scan else None, None))
         return found
 
     def _examine(self, user: Step | Runner, thorough: bool = False) -> None:
@@ -128,12 +133,13 @@ class Examiner:
             if late():
                 complete = False
                 break
-            if name.is_pattern or not os.path.isfile(name.path) or not os.access(name.path, os.R_OK):
-                # A named pipe is a file that must not be read twice.
+            presence = "absent" if name.is_pattern else _presence(name.path)
+            if presence != "file":
                 complete = False
-                if not os.path.exists(name.path) or os.path.isdir(name.path) or os.path.isfile(name.path):
-                    absent.append(name)
+                # One that was there when the script first named it has been used and cleared away.
+                absent += [name] if presence == "absent" and name not in self._present else []
                 continue
+            self._present.add(name)
             if given.kind == "whole":
                 total += 1
                 continue
@@ -143,10 +149,10 @@ class Examiner:
             readable = readable and not (
                 fault and fault.code in ("wrong-compression", "wrong-decoder", "size-mismatch")
             )
-            if scan is None or scan.count is None or fault:
+            if scan is None or scan.records is None or fault:
                 complete = False
             else:
-                total += scan.count
+                total += scan.records
         self.counts[given.graph, given.node] = total if complete else None
         if absent:
             found.append(files.missing(given, absent, self.history.state["cwd"]))
@@ -159,10 +165,10 @@ class Examiner:
 
     def _fault(self, given: Input, name: Name, scan: Scan) -> Finding | None:
         for writer in self.history.state["writers"]:
-            lost = scan.count is not None and scan.count < writer["n"]
+            lost = scan.records is not None and scan.records < writer["n"]
             if lost and os.path.realpath(writer["path"]) == os.path.realpath(name.path):
-                return files.unclosed_writer(writer, scan.count, given)
-        return files.unreadable(given, name, scan.source, scan.count, scan.fault)
+                return files.unclosed_writer(writer, scan.records, given)
+        return files.unreadable(given, name, scan.source, scan.records, scan.fault)
 
     def _scan(self, path: str, given: Input | None, late: Callable[[], bool]) -> Scan | None:
         try:
@@ -173,7 +179,7 @@ class Examiner:
             if given and given.kind != "records":
                 return Scan(source, None if source.size else 0)
             key = (path, source.size, source.stamp)
-            if key not in self._scans or self._scans[key].count is None:
+            if key not in self._scans or self._scans[key].records is None:
                 self._scans[key] = _scan_frames(source, late)
             return self._scans[key]
         except (OSError, DataError):  # it went away meanwhile, and TensorFlow's own error will say so
@@ -189,6 +195,17 @@ class Examiner:
         late = self._timer(_SEARCH_SECONDS if thorough else _GLANCE_SECONDS)
         timely = itertools.takewhile(lambda _: not late(), records)
         self.findings += decoding.check_records(graph, given, checked, feeds, timely, certain=not thorough)
+
+
+def _presence(path: str) -> str:
+    """``file``, ``absent``, or ``stream`` for a named pipe or a device, which must not be read a second time."""
+    try:
+        mode = os.stat(path).st_mode
+    except (OSError, ValueError):
+        return "absent"
+    if stat.S_ISDIR(mode) or not os.access(path, os.R_OK):
+        return "absent"
+    return "file" if stat.S_ISREG(mode) else "stream"
 
 
 def _scan_frames(source: Source, late: Callable[[], bool]) -> Scan:
@@ -209,7 +226,7 @@ def _records(given: Input, most_files: int | None, most_each: int | None) -> Ite
     for name in (given.names or ())[:most_files]:
         # The faults of files have been reported already.
         with contextlib.suppress(OSError, DataError):
-            if os.path.isfile(name.path):
+            if _presence(name.path) == "file":
                 yield from itertools.islice(_records_in(given, name), most_each)
 
 

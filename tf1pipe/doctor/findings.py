@@ -13,7 +13,7 @@ LESSONS = {
     "locals-not-initialized": "epochs",
     "iterator-not-initialized": "iterators",
     "split-fetch": "one-run",
-    "split-queues": "batching",
+    "split-queues": "one-run",
     "missing-file": "coordinator",
     "empty-input": "queues",
     "corrupt-file": "tfrecord",

@@ -26,9 +26,11 @@ _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "RealDiv": operator.truediv,
     "FloorDiv": operator.floordiv,
 }
-_SELECTIVE = ("Switch", "RefSwitch", "FilterDataset", "SkipDataset", "TakeDataset", "ShardDataset")
-_ONE_TO_ONE = ("Shuffle", "Repeat", "Prefetch", "Cache", "Optimize", "Model", "Options", "Map", "Interleave", "Zip")
-_ONE_TO_ONE += ("IgnoreErrors", "Concatenate", "MaxIntraOp", "PrivateThreadPool", "Filter", "Skip", "Take", "Shard")
+_SELECTIVE = ("FilterDataset", "SkipDataset", "TakeDataset", "ShardDataset")
+_ONE_TO_ONE = (
+    *("Shuffle", "Repeat", "Prefetch", "Cache", "Optimize", "Model", "Options", "Map", "Interleave", "Zip"),
+    *("IgnoreErrors", "Concatenate", "MaxIntraOp", "PrivateThreadPool", *_SELECTIVE),
+)
 
 
 class Value(NamedTuple):
@@ -63,7 +65,7 @@ def is_checked(node: Node) -> bool:
 
 
 class Replay:
-    """With ``certain``, a value behind a condition or a filter is unknown, since the record may never get there."""
+    """With ``certain``, a value behind a filter is unknown, since the record may never get there."""
 
     def __init__(
         self, graph: Graph, source: Ref | None, payload: bytes, feeds: Collection[Ref] = (), certain: bool = True
@@ -78,7 +80,8 @@ class Replay:
         """The node's output if it is known. Raises ``Misfit`` for this node or one before it."""
         try:
             if node.is_enqueue:
-                return self._enqueue(node)
+                self._enqueue(node)
+                return None
             if node.type in PARSERS:
                 return self._parse(node, None)
             return self.value((node.name, 0))
@@ -101,8 +104,8 @@ class Replay:
         return found
 
     def _compute(self, node: Node, ref: Ref) -> Value:
-        in_branch = node.type == "Placeholder" and "Dataset" not in node.name
-        if ref in self._feeds or (self._certain and (node.type in _SELECTIVE or in_branch)):
+        in_branch = node.type.endswith("Switch") or (node.type == "Placeholder" and "Dataset" not in node.name)
+        if ref in self._feeds or in_branch or (self._certain and node.type in _SELECTIVE):
             raise Unknown
         carriers = self._graph.carriers(ref)
         if carriers is not None:
@@ -115,7 +118,7 @@ class Replay:
             return self._parse(node, ref[1])
         if is_decoder(node):
             return self._decode_picture(node)
-        if node.type == "SparseToDense":
+        if node.type == "SparseToDense" and self._graph.origin(node.inputs[1]).type in PARSERS:
             return self.value(node.inputs[2])
         if node.type in _ARITHMETIC:
             left, right = map(self.value, node.inputs)

@@ -15,7 +15,7 @@ from typing import Any, Callable, Iterator, NamedTuple
 from tf1pipe.doctor.diagnose import diagnose
 from tf1pipe.doctor.examine import Examiner
 from tf1pipe.doctor.findings import Finding
-from tf1pipe.doctor.history import History
+from tf1pipe.doctor.history import History, Runner, Step
 from tf1pipe.doctor.rules import hangs
 
 _POLL_SECONDS = 0.05
@@ -57,12 +57,15 @@ def supervise(script: str, spawn: Spawn, timeout: float) -> Outcome:
                 status = process.wait()
     history = watch.examiner.history
     if ending == "crashed":
-        for user in [*(flight[0] for flight in history.flights), *history.runners.values(), *history.steps.values()]:
+        users: list[Step | Runner] = [*history.steps.values(), *history.runners.values()]
+        for user in users if not history.exited else ():
             with watch.examiner.attempting():
                 watch.examiner.search(user)
     if ending == "interrupted":
         history.fatal = None
-    stop = None if ending in ("finished", "failed") else watch.reasons
+    # Threads left inside TensorFlow can crash or hang Python as it shuts down, after the script has had its turn.
+    ran_to_its_end = ending in ("finished", "failed") or (history.exited and ending != "interrupted")
+    stop = None if ran_to_its_end else watch.reasons
     return Outcome(ending, watch.signal or status, diagnose(watch.examiner, stop), watch.examiner)
 
 

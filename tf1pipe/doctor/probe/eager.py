@@ -39,6 +39,12 @@ class EagerWatch:
         around(ops, "disable_eager_execution")(disable)
         around(tensorflow.compat.v1, "disable_eager_execution")(disable)
 
+        # A script that asks is told "no" here, and would have switched eager execution off on hearing "yes".
+        @around(tensorflow.compat.v1, "executing_eagerly")
+        def asks(proceed: Any) -> Any:
+            self._disabled = self._disabled or bool(project_path(sys._getframe(2).f_code.co_filename))
+            return proceed()
+
         @around(ops.Graph, "as_default")
         def as_default(proceed: Any, graph: Any) -> Any:
             if project_path(sys._getframe(2).f_code.co_filename):

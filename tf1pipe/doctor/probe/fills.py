@@ -23,15 +23,15 @@ class Gauges:
                 self._unmeasured.discard(op.inputs[0].op.name)
                 self._sizes[op.inputs[0].op.name] = op.outputs[0]._as_tf_output()
 
-    def add_missing(self, session: Any) -> None:
+    def _add_missing(self, session: Any) -> None:
         """Give hand-made queues a size operation.
 
         It exists only in the C graph: a Python operation would take an id, and later random seeds derive from ids.
         """
         from tensorflow.python.framework import c_api_util, ops
 
-        while self._unmeasured:
-            name = self._unmeasured.pop()
+        names, self._unmeasured = self._unmeasured, set()
+        for name in names:
             queue = session.graph.get_operation_by_name(name)
             definition = ops.node_def_pb2.NodeDef(op="QueueSizeV2", name=f"{name}/tf1pipe_size")
             with session.graph._mutation_lock():
@@ -39,19 +39,22 @@ class Gauges:
             session._extend_graph()
             self._sizes[name] = c_api_util.tf_output(size, 0)
 
-    def read(self, session: Any) -> dict[str, int]:
+    def read(self, session: Any, thorough: bool) -> dict[str, int]:
+        """Each queue's size. Only with ``thorough`` does that include queues that were made by hand."""
         from tensorflow.core.protobuf.config_pb2 import RunOptions
         from tensorflow.python.client import session as client
         from tensorflow.python.framework import errors
 
-        sizes = dict(self._sizes)
-        if not sizes or session._closed:
+        if session._closed or not (self._sizes or (thorough and self._unmeasured)):
             return {}
         # On this thread, because in a stall every thread of TensorFlow's pool may be taken.
         options = client.tf_session.TF_NewBufferFromString(RunOptions(inter_op_thread_pool=-1).SerializeToString())
         try:
+            if thorough:
+                self._add_missing(session)
+            sizes = dict(self._sizes)
             values = session._call_tf_sessionrun(options, {}, list(sizes.values()), [], None)
-        except (errors.OpError, RuntimeError):  # closed meanwhile, or the newest queue has not reached the session
+        except (errors.OpError, RuntimeError, ValueError):  # closed meanwhile, or a new queue is not in it yet
             return {}
         finally:
             client.tf_session.TF_DeleteBuffer(options)

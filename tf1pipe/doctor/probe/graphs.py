@@ -80,10 +80,10 @@ class Graphs:
                     nodes += [_node(op, f"{name}|", self._of(body)) for op in body.get_operations()]
                     functions[name] = [[_ref(t, f"{name}|") for t in ends] for ends in (body.inputs, body.outputs)]
             runners = [
-                [runner.queue.queue_ref.op.name, [op.name for op in runner.enqueue_ops]]
+                [queue_name(runner), [getattr(op, "op", op).name for op in runner.enqueue_ops]]
                 for key in graph.get_all_collection_keys()
                 for runner in graph.get_collection_ref(key)[:]
-                if "queue" in str(key).lower() and hasattr(runner, "enqueue_ops") and hasattr(runner.queue, "queue_ref")
+                if "queue" in str(key).lower() and hasattr(runner, "enqueue_ops")
             ]
             local = [variable.name.split(":")[0] for variable in graph.get_collection("local_variables")]
             self._channel.send(
@@ -96,6 +96,12 @@ class Graphs:
                 one_shot=known.one_shot,
             )
             return list(fresh)
+
+
+def queue_name(runner: Any) -> str:
+    """A runner that was restored from a saved graph holds the queue's operation rather than a queue object."""
+    queue = getattr(runner.queue, "queue_ref", runner.queue)
+    return str(getattr(queue, "op", queue).name)
 
 
 def _ref(tensor: Any, prefix: str) -> tuple[str, int]:

@@ -10,6 +10,7 @@ from typing import Any, Callable
 
 from tf1pipe.doctor.probe.channel import Channel
 from tf1pipe.doctor.probe.eager import EagerWatch
+from tf1pipe.doctor.probe.graphs import queue_name
 from tf1pipe.doctor.probe.patching import around, describe_error
 from tf1pipe.doctor.probe.sessions import Sessions, Watched
 from tf1pipe.doctor.probe.sites import Site, site_of
@@ -22,12 +23,13 @@ class Crew:
     def __init__(self, number: int, watched: Watched, runner: Any, coordinator: Any, site: Site) -> None:
         self.number = number
         self.watched = watched
-        self.queue = runner.queue.queue_ref.op.name
-        self.ops = [op.name for op in runner.enqueue_ops]
+        self.queue = queue_name(runner)
+        self.ops = [getattr(op, "op", op).name for op in runner.enqueue_ops]
         self.coordinator = coordinator
         self.site = site
         self.threads: list[threading.Thread] = []
         self.enqueued: list[list[int]] = []
+        self.exhausted: list[int] = []  # the threads that met the end of their input
         self.announced = False
 
 
@@ -52,7 +54,7 @@ class Runners:
             proceed: Any, runner: Any, sess: Any, coord: Any = None, daemon: bool = False, start: bool = False
         ) -> Any:
             session = _innermost(sess)
-            if session is None or not hasattr(runner.queue, "queue_ref") or runner._runs_per_session.get(sess):
+            if session is None or runner._runs_per_session.get(sess):
                 return proceed(runner, sess, coord, daemon, start)
             caller = sys._getframe(2)
             crew = Crew(next(self._numbers), self._sessions.watch(session), runner, coord, site_of(caller))
@@ -140,6 +142,7 @@ class Runners:
             try:
                 enqueue()
             except runner.queue_closed_exception_types:
+                crew.exhausted.append(threading.get_ident())
                 raise
             except Exception as error:
                 if not crew.watched.closed and not (crew.coordinator and crew.coordinator.should_stop()):
@@ -163,14 +166,16 @@ class Runners:
         for crew in [crew for crew in self.crews if crew.watched is watched and crew.announced]:
             joined = crew.coordinator is not None and crew.coordinator in self._joined
             joined = joined or all(thread in self._joined for thread in crew.threads)
+            working = len(crew.exhausted) < len(crew.ops) and any(thread.is_alive() for thread in crew.threads)
             # With a coordinator, whether the threads are still alive is a race, and the advice is the same.
-            if not joined and (crew.coordinator is not None or any(thread.is_alive() for thread in crew.threads)):
+            if not joined and (crew.coordinator is not None or working):
                 left.append({"queue": crew.queue, "site": crew.site})
         for thread, site in list(watched.feeders.items()):
             if thread.is_alive() and thread not in self._joined and thread is not threading.current_thread():
                 left.append({"thread": thread.name, "site": site})
         self._channel.send("close", session=watched.number, left=left, state=self._sessions.state())
         self.crews = [crew for crew in self.crews if crew.watched is not watched]
+        self._by_runner = {key: crew for key, crew in self._by_runner.items() if crew.watched is not watched}
 
 
 def site_in(error: BaseException) -> Site:

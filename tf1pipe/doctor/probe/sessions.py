@@ -37,9 +37,7 @@ class Watched:
         session = self.session()
         if session is None or self.closed:
             return {}
-        if thorough:
-            self.gauges.add_missing(session)
-        return self.gauges.read(session)
+        return self.gauges.read(session, thorough)
 
 
 class Step:
@@ -94,7 +92,7 @@ class Sessions:
             if get_ident() in runner_threads:
                 return do_run(session, handle, targets, fetches, feeds, *rest)
             step = self._step(session, fetches, targets, feeds)
-            if step.takes_names:
+            if step.takes_names and len(step.names) < _MOST_FED_NAMES:
                 self._send_names(step, feeds)
             return self._observe(step, do_run, session, handle, targets, fetches, feeds, *rest)
 
@@ -211,7 +209,7 @@ class Sessions:
         for feed, value in feeds.items():
             tensor = _tensor(feed)
             names = as_names(value) if tensor.dtype.name == "string" else None
-            if names is not None and len(step.names) < _MOST_FED_NAMES and tuple(names) not in step.names:
+            if names is not None and tuple(names) not in step.names:
                 step.names.add(tuple(names))
                 self._channel.send(
                     "names", wait=True, step=step.number, node=tensor.op.name, names=names, cwd=os.getcwd()

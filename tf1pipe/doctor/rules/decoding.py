@@ -52,7 +52,9 @@ def check_records(
                 wrong = _wrong_decoder(place, value)
                 if wrong:
                     return [wrong._replace(subjects=given.subjects)]
-            if value and node.type == "Reshape" and len(pictures[node.name]) < _PICTURES_KEPT:
+            if value and value.decoder and node.type == "Reshape" and len(pictures[node.name]) < _PICTURES_KEPT:
+                if value.array.shape[:1] == (value.copies,):
+                    value = value._replace(array=value.array[:1].copy(), copies=1)
                 pictures[node.name].append(value)
         if replay.example and len(fitted) < _PICTURES_KEPT:
             fitted.append(replay.example)

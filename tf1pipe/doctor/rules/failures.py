@@ -38,10 +38,15 @@ _BY_TEXT = (
         "size-mismatch",
         r"Input to reshape is a tensor|Input to DecodeRaw has length|Shape mismatch in tuple component"
         r"|Cannot batch tensors with different shapes|Cannot add tensor to the batch|DecodeRaw requires input strings"
-        r"|not an exact multiple of the record length|Expected size\[\d\] in",
+        r"|not an exact multiple of the record length|Expected size\[\d\] in|Reshape cannot infer",
         f"Use the dtype and shape that the writer used. {_INSPECT}",
     ),
 )
+
+
+def blames_data(text: str) -> bool:
+    """Whether an error's text speaks of a file or a record."""
+    return any(re.search(pattern, text) for _, pattern, _ in _BY_TEXT)
 
 
 def uninitialized_locals(history: History) -> Iterator[Finding]:
@@ -80,7 +85,7 @@ def explain_failures(history: History, known: Sequence[Finding]) -> Iterator[Fin
         benign = failure.error in ("OutOfRangeError", "CancelledError", "StopIteration") or _SHUTDOWN.search(
             failure.text
         )
-        explained = failure.thread in in_a_run and any(re.search(text, failure.text) for _, text, _ in _BY_TEXT)
+        explained = failure.thread in in_a_run and blames_data(failure.text)
         if failure.thread in feeders and not benign and not explained:
             yield thread_died(failure)
     fatal = history.fatal

@@ -18,10 +18,10 @@ def missing(given: Input, names: Sequence[Name], cwd: str | None) -> Finding:
     fix = "Correct the path, and check it before the graph is built:\nassert all(tf.gfile.Exists(f) for f in filenames)"
     if name.is_pattern:
         problem = f"The pattern {shown} matches no file"
-    elif os.path.isdir(name.path):
+    elif "\0" not in name.path and os.path.isdir(name.path):
         problem = f"{shown} is a folder, not a file"
         fix = f"Pass the files in it:\nfilenames = tf.gfile.Glob({os.path.join(name.text, '*')!r})"
-    elif os.path.exists(name.path):
+    elif "\0" not in name.path and os.path.exists(name.path):
         problem, fix = f"{shown} cannot be read", "Give yourself permission to read it."
     else:
         problem = f"{shown} does not exist"

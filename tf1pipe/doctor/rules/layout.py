@@ -53,6 +53,7 @@ def _is_undone(graph: Graph, reshape: Node) -> bool:
 
 
 def _are_flat_planes(pictures: list[np.ndarray]) -> bool:
-    """A plain colour has no detail to judge by, but as planes it is three runs of one value each."""
-    planes = np.array(pictures).reshape(len(pictures), 3, -1)
-    return bool((planes == planes[:, :, :1]).all() and (planes[:, 0, 0, None] != planes[:, :, 0]).any())
+    """A plain colour has no detail to judge by, but as planes it is three runs of nearly one value each."""
+    planes = np.array(pictures, np.float64).reshape(len(pictures), 3, -1)
+    # A ramp from top to bottom leaves a ninth of its variance within the thirds, so this stays well below that.
+    return bool(planes.var(axis=2).mean() < 0.05 * planes.var(axis=(1, 2)).mean())

@@ -62,8 +62,7 @@ def _meetings(session: Session) -> Iterator[tuple[list[_Branch], int, bool]]:
 
 def _branches(graph: Graph, roots: list[str], feeds: Any, outputs: list[Ref]) -> list[_Branch]:
     """For each tap, the last values that depend on it alone, since they show which of its parts are used."""
-    order = {name: index for index, name in enumerate(graph.nodes)}
-    nodes = sorted(graph.reach(roots, feeds), key=lambda node: order[node.name])
+    nodes = sorted(graph.reach(roots, feeds), key=lambda node: graph.order[node.name])
     behind: dict[str, frozenset[str]] = {}
     for node in nodes:
         before = [behind.get(ref[0], frozenset()) for ref in node.inputs if ref not in feeds]

@@ -28,7 +28,7 @@ def label_of(step: Step) -> str:
         return "enqueue"
     return (
         "initialise"
-        if step.initializers or (step.assigns and not step.trains)
+        if step.initializers or all("init" in name for name in step.roots)
         else printable(", ".join(step.roots[:2]))
     )
 

@@ -55,6 +55,8 @@ function stateOf(stage, run, waitedOn) {
     if (stage.failed !== null && stage.failed <= run.time) return { text: "died of an error", bad: true };
     return { text: "started" };
   }
+  const splits = (one) => one.lane === stage.id && one.session === run.session && one.codes.includes("split-fetch");
+  if (data.runs.some(splits)) return { text: "part of a record", bad: true };
   if (stage.kind !== "queue") return { text: stage.detail, bad: stage.id === run.lane && isBad(run) };
   const level = run.fills[stage.id];
   if (level === undefined) return { text: "fill not sampled" };
@@ -64,13 +66,14 @@ function stateOf(stage, run, waitedOn) {
 
 function drawStage(stage, { x, y }, state, active) {
   const line = (top, style, text, most) => svg("text", { x: 8, y: top, class: style }, clip(text, most));
+  const head = stage.title.length > 18 ? (stage.title.match(/^.{1,18}(?= )/) ?? [stage.title])[0] : stage.title;
   const classes = ["stage", stage.kind, active ? "active" : "", state.bad ? "bad" : ""].join(" ");
   const group = svg("g", { transform: `translate(${x} ${y})`, class: classes },
     svg("title", {}, [stage.title, stage.detail, stage.site].filter(Boolean).join("\n")),
     svg("rect", { class: "box", width: BOX.width, height: BOX.height, rx: stage.kind === "runner" ? 14 : 4 }),
     line(16, "kind", stage.kind.toUpperCase(), 20),
-    line(33, "title", stage.title, 18),
-    line(50, "state", state.text, 21),
+    line(33, "title", state.text ? stage.title : head, 18),
+    line(50, state.text ? "state" : "title", state.text || stage.title.slice(head.length).trim(), state.text ? 21 : 18),
     line(79, "dim", stage.site.length > 22 ? `…${stage.site.slice(-21)}` : stage.site, 22));
   if (state.level !== undefined) {
     const bar = { x: 8, y: 57, height: 7, width: BOX.width - 16 };
@@ -140,20 +143,22 @@ function drawCharts(session) {
   }));
 }
 
-// A queue that is mostly empty although the one before it is mostly stocked is waiting for the work between them.
+// A queue that is mostly empty although those before it are mostly stocked is waiting for the work that fills it.
 function showBottleneck(session, number) {
   const runs = data.runs.filter((run) => run.session === number && run.took?.length).map((run) => run.fills);
   const seen = [...runs, ...session.samples.map(([, fills]) => fills)];
   const mostly = (test) => runs.length >= 8 && seen.filter(test).length > 0.8 * seen.length;
-  const slow = queuesOf(session).find((queue) => {
-    const before = queuesOf(session).filter((other) => other !== queue && upstreamOf(session, queue.id).has(other.id));
-    const fed = session.arrows.some(([, to]) => to === queue.id);
-    return fed && mostly((fills) => fills[queue.id] <= queue.floor + 1) && queue.capacity > queue.floor + 2
-      && before.length && before.every((other) => mostly((fills) => fills[other.id] > other.floor));
+  // A queue of file names is empty all the while that its reader works through the last file.
+  const readers = session.stages.filter((stage) => stage.kind === "reader").map((stage) => stage.id);
+  const queues = queuesOf(session).filter(({ id }) => !session.arrows.some(([from, to]) => from === id && readers.includes(to)));
+  const slow = queues.find((queue) => {
+    const before = queues.filter((other) => other !== queue && upstreamOf(session, queue.id).has(other.id));
+    return queue.capacity > queue.floor + 2 && mostly((fills) => fills[queue.id] <= queue.floor + 1)
+      && before.every((other) => mostly((fills) => fills[other.id] > other.floor));
   });
   byId("bottleneck").hidden = !slow;
   byId("bottleneck").textContent = slow
-    ? `Bottleneck: '${slow.title}' is nearly empty in most samples, while the queues before it are stocked. `
+    ? `Bottleneck: '${slow.title}' is nearly empty in most samples. `
       + "The script waits for the threads that fill it: give them more threads, or less to do."
     : "";
 }
@@ -168,14 +173,28 @@ function describeRun(run) {
   return `Took ${took.join(" and ") || "no record"} in ${time}${took.length ? `, and used ${run.label}` : ""}.`;
 }
 
+// A session opens on its first fault, or else on its first record.
+function openingStep(wanted) {
+  const tests = [isBad, (run) => run.took?.length, () => true];
+  return tests.map((test) => data.runs.findIndex((run) => wanted(run) && test(run))).find((index) => index >= 0);
+}
+
+function drawSessionButtons(shown) {
+  const numbers = [...new Set(data.runs.map((run) => run.session))];
+  byId("sessions").replaceChildren(...(numbers.length > 1 ? numbers : []).map((number, index) => {
+    const button = html("button", { type: "button", "aria-pressed": number === shown }, `session ${index + 1}`);
+    button.addEventListener("click", () => show(openingStep((run) => run.session === number)));
+    return button;
+  }));
+}
+
 function show(index) {
   current = Math.max(0, Math.min(data.runs.length - 1, index));
   const run = data.runs[current];
   const session = data.sessions[run.session];
   if (drawnSession !== run.session) {
     drawnSession = run.session;
-    const numbers = [...new Set(data.runs.map((one) => one.session))];
-    byId("session").textContent = numbers.length > 1 ? `session ${numbers.indexOf(run.session) + 1} of ${numbers.length}` : "";
+    drawSessionButtons(run.session);
     drawLanes(session, run.session);
     drawCharts(session);
     showBottleneck(session, run.session);
@@ -219,8 +238,7 @@ function start() {
     const move = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     if (move && event.target !== byId("slider")) show(current + move);
   });
-  const first = [isBad, (run) => run.took?.length].map((test) => data.runs.findIndex(test)).find((index) => index >= 0);
-  show(first ?? 0);
+  show(openingStep(() => true));
 }
 
 start();

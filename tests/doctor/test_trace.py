@@ -1,0 +1,129 @@
+"""The trace page: its data on every stack, and its behaviour in Chromium."""
+
+import json
+import re
+import shutil
+
+import pytest
+
+from . import cases
+
+SLOW_RUNNER = (
+    cases.PRELUDE
+    + """
+label = tf.py_func(lambda label: time.sleep(0.01) or label, [read("raw.tfrecords", "more.tfrecords")[1]], tf.int64)
+drain(tf.train.batch([label], 2, shapes=[[]]))
+"""
+)
+
+
+@pytest.fixture
+def trace(doctor, folder):
+    def run(source, *options, **keywords):
+        doctor(source, "--trace", "trace.html", *options, **keywords)
+        return folder / "trace.html"
+
+    return run
+
+
+def data_of(path):
+    return json.loads(re.search(r'type="application/json">(.*?)</script>', path.read_text(encoding="utf-8")).group(1))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not chromium:
+        pytest.skip("Chromium is not on the PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def visit(browser):
+    page, problems = browser.new_page(), []
+    page.on("pageerror", problems.append)
+    page.on("console", lambda message: problems.append(message.text))
+    page.on("request", lambda request: request.url.endswith("trace.html") or problems.append(request.url))
+
+    def go(path):
+        page.goto(path.as_uri())
+        return page
+
+    yield go
+    page.close()
+    assert problems == []
+
+
+def test_each_run_has_its_line_its_records_and_its_values(trace):
+    runs = data_of(trace(cases.find("two-evals").source("-")))["runs"]
+    labels = [run for run in runs if run["source"].startswith("number = label.eval()")]
+    assert [(run["took"][0]["first"], run["values"]) for run in labels] == [(n + 1, [str(n)]) for n in (1, 3, 5, 7, 9)]
+
+
+def test_fill_of_a_hand_made_queue_is_measured(trace):
+    runs = data_of(trace(cases.find("hand-filled-queue-runs-out").source("-")))["runs"]
+    assert [run["fills"]["fifo_queue"] for run in runs] == [0, 3, 2, 1, 0, 0]
+    assert runs[-1]["kind"] == "blocked"
+
+
+def test_page_stays_small_and_counts_every_run(trace):
+    source = cases.find("two-evals").source("-").replace('"raw.tfrecords"', '"raw.tfrecords", epochs=None')
+    path = trace(source.replace("range(5)", "range(5000)"))
+    assert path.stat().st_size < 200_000
+    assert sum(run.get("count", 1) for run in data_of(path)["runs"]) == 10_001
+
+
+def test_split_fetch_can_be_stepped_through(trace, visit):
+    page = visit(trace(cases.find("two-evals").source("-")))
+    kinds = page.locator("#diagram .kind").all_text_contents()
+    assert sorted(kinds) == ["FETCH", "FETCH", "FILES", "QUEUE", "READER", "RUNNER"]
+    assert page.locator("#lanes td.bad").all_text_contents() == [*"13579", *"2468", "10"]
+    assert "image.eval()" in page.inner_text("#run")
+    page.click("#next")
+    assert re.search(r"(?s)label\.eval\(\).*Took record 2 .*Returned 1", page.inner_text("#run"))
+    page.keyboard.press("ArrowRight")
+    assert "Took record 3 " in page.inner_text("#run")
+    page.locator("#lanes td.bad").last.click()
+    assert page.is_disabled("#next")
+    assert "Queue fills are sampled" in page.inner_text("body")
+
+
+def test_starved_queue_and_its_runner_stand_out(trace, visit):
+    page = visit(trace(cases.find("batch-built-after-start").source("-")))
+    assert "starved" in page.text_content("#diagram .queue.bad")
+    assert "not started" in page.text_content("#diagram .runner.bad")
+    assert "32 of 32" in page.text_content("#diagram .queue:not(.bad)")
+
+
+def test_bottleneck_is_named_only_where_there_is_one(trace, visit):
+    assert "'batch/fifo_queue'" in visit(trace(SLOW_RUNNER)).inner_text("#bottleneck")
+    slow_consumer = "batch = tf.train.batch(read('raw.tfrecords', epochs=None), 2)\nwith running() as sess:\n"
+    slow_consumer += "    for _ in range(12):\n        time.sleep(0.1)\n        sess.run(batch)\n"
+    assert visit(trace(cases.PRELUDE + slow_consumer)).is_hidden("#bottleneck")
+
+
+def test_each_graph_and_session_has_its_own_diagram(trace, visit):
+    second = "with tf.Graph().as_default():\n    drain(dataset('more.tfrecords').make_one_shot_iterator().get_next())\n"
+    page = visit(trace(cases.PRELUDE + "drain(read('raw.tfrecords'))\n" + second))
+    assert "raw.tfrecords" in page.text_content("#diagram .files")
+    page.get_by_role("button", name="session 2").click()
+    assert "more.tfrecords" in page.text_content("#diagram .files")
+    assert page.locator("#diagram .iterator").count() == 1
+
+
+def test_the_scripts_text_stays_text(trace, visit):
+    markup = "</script><img src=x onerror=alert(1)>@SCRIPT@"
+    source = f"drain(tf.TFRecordReader().read(names({markup!r})))\ntf.Session().run(tf.constant('<b>'))  # {markup}\n"
+    source = source.replace("drain(", "with contextlib.suppress(Exception):\n    drain(")
+    page = visit(trace(cases.PRELUDE + source, name="<i>.py"))
+    page.get_by_role("button", name="session 2").click()
+    assert page.locator("img, i").count() == 0
+    assert markup in page.inner_text("#findings")
+    assert markup in page.inner_text("#run")
+    assert page.title() == "Trace of <i>.py"
+
+
+def test_script_without_a_session_gets_a_page(trace, visit):
+    assert "ran nothing in a session" in visit(trace("print(1)\n")).inner_text("#trace")
