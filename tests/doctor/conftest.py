@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ class Result(NamedTuple):
     findings: list
     stdout: str
     stderr: str
+    seconds: float
 
     @property
     def log(self):
@@ -85,13 +87,14 @@ def doctor(fork_server, folder):
     def run(source, *options, name="script.py"):
         (folder / name).write_text(source, encoding="utf-8")
         argv = ["doctor", "--report", "report.json", *options, name]
+        start = time.monotonic()
         status = fork_server.run({"cwd": str(folder), "argv": argv})
         stdout, stderr = ((folder / f"std{stream}.txt").read_text(errors="replace") for stream in ("out", "err"))
         assert (folder / "report.json").exists(), stderr[-1500:]
         assert "could not run" not in stdout, stdout
         findings = json.loads((folder / "report.json").read_text())["findings"]
         (folder / "report.json").unlink()
-        return Result(status, findings, stdout, stderr)
+        return Result(status, findings, stdout, stderr, time.monotonic() - start)
 
     return run
 

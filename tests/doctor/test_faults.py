@@ -26,6 +26,8 @@ def test_fault_is_reported_at_its_line(doctor, case):
     assert marker in Path(finding["file"]).read_text().splitlines()[finding["line"] - 1], result.stdout
     for words in case.notes[1:]:
         assert words.startswith("--") or words == "tf2" or words in finding["message"] + finding["fix"], result.stdout
+    # A hang that is certain must not be left to the timeout.
+    assert case.options or result.seconds < 45
     assert result.status == (severity == "error"), result.log
     assert f"tf1pipe lesson {LESSONS[code]}" in result.stdout
 

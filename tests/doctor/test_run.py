@@ -79,7 +79,7 @@ def test_old_project_runs_unedited(tf1pipe, folder):
 @pytest.mark.parametrize(
     "source",
     [
-        "import sys\nprint(sys.argv, __name__, __file__, sys.path[0], input())\nprint('e', file=sys.stderr)\nsys.exit(7)",
+        "import sys\nprint(sys.argv, __name__, __file__, sys.path[0], input())\nsys.stderr.write('e')\nsys.exit(7)",
         "import sys\nsys.exit('a message')",
         "def fail():\n    import absent_module\n\ntry:\n    fail()\nexcept ImportError:\n    raise KeyError(1)",
         "import broken",
@@ -99,7 +99,9 @@ def test_streams_status_and_traceback_are_the_scripts_own(tf1pipe, folder, sourc
     assert (revived.returncode, revived.stdout, revived.stderr) == (plain.returncode, plain.stdout, plain.stderr)
 
 
-@pytest.mark.parametrize("source", ["print 'hello'", "try: pass\nexcept OSError, e: pass", "xrange(3)", "import old2"])
+@pytest.mark.parametrize(
+    "source", ["print 'hello'", "try: pass\nexcept OSError, e: pass", "xrange(3)", "iter([1]).next()", "import old2"]
+)
 def test_python_2_gets_a_way_forward(tf1pipe, folder, source):
     (folder / "script.py").write_text(source + "\n")
     (folder / "old2.py").write_text("print 1\n")
@@ -122,10 +124,12 @@ def test_an_ordinary_syntax_error_is_not_called_python_2(tf1pipe, folder):
         ("tf.concat(0, [[1], [2]])", "tf.concat(values, axis)"),
         ("tf.split(0, 2, tf.zeros([4]))", "tf.split(value, count, axis)"),
         ("tf.reverse(tf.zeros([2, 2]), [False, True])", "axis=[1]"),
+        ("tf.image.resize_images(tf.zeros([4, 4, 3]), 2, 2)", "(images, [height, width])"),
+        ("tf.parse_single_example('', dense_keys=['a'], dense_types=[tf.int64])", "features={"),
         ("tf.nn.sigmoid_cross_entropy_with_logits([2.0], [1.0])", "logits=logits, labels=labels"),
     ],
 )
-def test_old_argument_order_is_refused(doctor, call, advice):
+def test_old_calls_that_cannot_be_revived_are_refused(doctor, call, advice):
     result = doctor(f"{cases.PRELUDE}{call}\n")
     assert result.status == 1
     assert advice in result.stderr.splitlines()[-1]
@@ -154,3 +158,8 @@ def test_contrib_still_works_on_tensorflow_1(tf1pipe, folder):
     source = "import tensorflow as tf\nimport tensorflow.contrib.slim as slim\nassert slim is tf.contrib.slim\n"
     (folder / "script.py").write_text(source + "print(slim.flatten(tf.pack([tf.zeros([2, 2])])).shape)\n")
     assert tf1pipe("run", "script.py").stdout == "(1, 4)\n"
+
+
+def test_private_flag_parser_gets_a_way_forward(tf1pipe, folder):
+    (folder / "script.py").write_text("import tensorflow as tf\ntf.flags.FLAGS._parse_flags()\n")
+    assert "Write FLAGS(sys.argv)" in tf1pipe("run", "script.py").stderr

@@ -24,6 +24,7 @@ def diagnose(examiner: Examiner, stop: Sequence[Finding] | None) -> list[Finding
         apply(failures.uninitialized_locals)
         found += examiner.findings
         apply(failures.explain_failures, examiner.findings)
+        apply(lambda _: examiner.check_numpy_failure())
     found += stop or ()
     apply(hangs.timed_out_runs, examiner.findings)
     apply(split_queues.find, examiner.inputs, examiner.counts)

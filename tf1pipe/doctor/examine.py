@@ -15,8 +15,9 @@ from tf1pipe.doctor.findings import Finding, Site
 from tf1pipe.doctor.history import History, Runner, Step
 from tf1pipe.doctor.inputs import Input, Name, inputs_in, name_of
 from tf1pipe.doctor.replay import is_checked
-from tf1pipe.doctor.rules import decoding, failures, files
+from tf1pipe.doctor.rules import decoding, failures, files, numpy_side
 from tf1pipe.doctor.specs import PARSERS
+from tf1pipe.doctor.supply import length_of
 from tf1pipe.errors import DataError, Place
 from tf1pipe.formats.frames import read_frames
 from tf1pipe.formats.sources import Source, identify
@@ -72,12 +73,21 @@ class Examiner:
         elif kind in ("error", "runner_error") and failures.blames_data(event["text"]):
             self.search(history.steps[event["step"]] if kind == "error" else history.runners[event["runner"]])
         elif kind == "read":
+            self._excuse_missing_file()
             name = name_of(event["path"], history.state["cwd"], Site.of(event["site"]))
             self._read_directly = Input("records", (name,), name.site, name.site, event["compression"], node=name.path)
             # A script may try one kind of compression after another, and only its last try counts.
             retried = ("wrong-compression", self._read_directly.subjects)
             self.findings = [found for found in self.findings if (found.code, found.subjects) != retried]
             self._check_files(self._read_directly, _GLANCE_SECONDS)
+
+    def _excuse_missing_file(self) -> None:
+        """A script that goes on to another file has caught the error about the last one."""
+        caught = ("missing-file", self._read_directly and self._read_directly.subjects)
+        self.findings = [
+            found._replace(severity="warning") if (found.code, found.subjects) == caught else found
+            for found in self.findings
+        ]
 
     def hurry(self) -> None:
         """Cut short this and every later look at the files, because the user has pressed Ctrl-C."""
@@ -99,6 +109,15 @@ class Examiner:
             found.append(files.unclosed_writer(writer, scan.records if scan else None, None))
         return found
 
+    def check_numpy_failure(self) -> list[Finding]:
+        """The record behind a failed reshape in a script that reads its records outside any graph."""
+        fatal, late = self.history.fatal, self._timer(_SEARCH_SECONDS)
+        if not (fatal and self._read_directly and numpy_side.is_reshape_error(fatal)):
+            return []
+        records = itertools.takewhile(lambda _: not late(), _records(self._read_directly, None, None))
+        found = numpy_side.explain(fatal, records)
+        return [found] if found else []
+
     def _examine(self, user: Step | Runner, thorough: bool = False) -> None:
         graph, nodes = user.graph, user.pipeline()
         inputs = inputs_in(self.history, graph, nodes)
@@ -117,6 +136,20 @@ class Examiner:
                     self._check_records(given, graph, nodes, feeds, thorough)
             if tolerant:
                 self.findings[before:] = [found._replace(severity="warning") for found in self.findings[before:]]
+        if not any(given.names == () for given in inputs):
+            self._check_lists(graph, nodes)
+
+    def _check_lists(self, graph: Graph, nodes: list[Node]) -> None:
+        producers = [
+            node
+            for node in nodes
+            if node.type == "TensorSliceDataset"
+            or any(node.name in ops and "Many" in node.type for ops in graph.runners.values())
+        ]
+        # An empty list beside a full one may be meant.
+        if producers and all(length_of(graph, node) == 0 for node in producers):
+            found = files.empty_list(graph.number, producers[0])
+            self.findings += [found] if found not in self.findings else []
 
     def _check_files(self, given: Input, seconds: float) -> bool:
         """Whether the files are of the kind that the reader expects, so that their records are worth checking."""
@@ -176,6 +209,8 @@ class Examiner:
             if given and given.kind == "fixed" and given.layout and not given.compression:
                 header, size, footer = given.layout
                 return Scan(source, max(source.size - header - footer, 0) // max(size, 1))
+            if given and given.kind == "lines" and given.compression == "" and source.compression == "none":
+                return Scan(source, _count_lines(path, given.header_lines, late))
             if given and given.kind != "records":
                 return Scan(source, None if source.size else 0)
             key = (path, source.size, source.stamp)
@@ -220,6 +255,16 @@ def _scan_frames(source: Source, late: Callable[[], bool]) -> Scan:
     except DataError as fault:
         return Scan(source, None) if fault.kind == "too-large" else Scan(source, count, fault)
     return Scan(source, count)
+
+
+def _count_lines(path: str, header: int, late: Callable[[], bool]) -> int | None:
+    count, last = 0, b"\n"
+    with open(path, "rb") as file:
+        for block in iter(lambda: file.read(1 << 20), b""):
+            count, last = count + block.count(b"\n"), block[-1:]
+            if late():
+                return None
+    return max(count + (last != b"\n") - header, 0)
 
 
 def _records(given: Input, most_files: int | None, most_each: int | None) -> Iterator[tuple[Place, bytes]]:

@@ -61,6 +61,7 @@ class Finding(NamedTuple):
     # The operations at fault, as (graph number, name), so that their symptoms are not reported as well.
     subjects: frozenset[tuple[int, str]] = frozenset()
     steps: frozenset[int] = frozenset()  # the runs that show it, for the trace
+    starves: bool = False  # no record can ever come, however busy the readers look
 
     def as_json(self) -> dict[str, Any]:
         file, line = self.site or (None, None)

@@ -33,7 +33,9 @@ class Step:
         self.session, self.graph = session, session.graph
         self.site, self.thread, self.main = Site.of(event["site"]), event["thread"], event["main"]
         self.feeds = frozenset(refs(event["feeds"]))
-        self.outputs: list[Ref] = refs(event["fetches"]) + [(name, 0) for name in event["targets"]]
+        self.partial: bool = event["partial"]  # several calls of partial_run share one record
+        self.fetches = refs(event["fetches"])
+        self.outputs: list[Ref] = self.fetches + [(name, 0) for name in event["targets"]]
         self.roots = [ref[0] for ref in self.outputs if ref not in self.feeds]
         self.runs = 0
         nodes = self.graph.reach(self.roots, self.feeds)
@@ -42,6 +44,9 @@ class Step:
         self.initializers = [node for node in nodes if node.type == "MakeIterator"]
         self.assigns = [node for node in nodes if node.type.startswith("Assign")]
         self.trains = any("Apply" in node.type for node in nodes)
+        self.uses_weights = self.trains or any(
+            node.type.startswith(("Variable", "VarHandle")) and "float" in node.attrs.get("dtype", "") for node in nodes
+        )
         self.reads_files = any(node.type == "ReadFile" for node in nodes) and not self.initializers
 
     def pipeline(self) -> list[Node]:
@@ -106,7 +111,7 @@ class History:
         self.flights: list[tuple[Step, float, bool]] = []
         self.cpu: list[tuple[float, float]] = []
         self.began: float | None = None
-        self.now = self.last_progress = 0.0
+        self.now = self.last_progress = self.last_stir = 0.0
         self.ended = self.exited = self.limited = False
         self._sample_gap = 0.0
 
@@ -157,6 +162,7 @@ class History:
             if dataset not in graph.datasets[iterator]:
                 graph.datasets[iterator].append(dataset)
         self.flights.append((step, self.now, session.bounded))
+        self.last_stir = self.now
 
     def _on_names(self, event: dict[str, Any]) -> None:
         step = self.steps[event["step"]]
@@ -178,6 +184,7 @@ class History:
         self.flights = [flight for flight in self.flights if flight[0] is not step]
         if count and (step.main or step.site):
             self.last_progress = end
+            self.last_stir = max(self.last_stir, end)
         last = self.streaks[-1] if self.streaks else None
         if last and last[0] is step and bool(last[1]) == bool(count):
             last[1] += count
@@ -222,6 +229,8 @@ class History:
             for number, start, bounded in event["flights"]
         ]
         self.threads = event["state"].get("threads", [])
+        if any(thread["doing"] in ("busy", "wait") for thread in self.threads):
+            self.last_stir = self.now
         self.cpu = [*self.cpu[-50:], (self.now, event["cpu"])]
 
     def _on_failure(self, event: dict[str, Any]) -> None:

@@ -35,6 +35,7 @@ class Input(NamedTuple):
     payload: Ref | None = None
     is_dataset: bool = False
     queue: str = ""  # of its file names
+    header_lines: int = 0
 
     @property
     def subjects(self) -> frozenset[tuple[int, str]]:
@@ -76,6 +77,7 @@ def inputs_in(history: History, graph: Graph, nodes: Iterable[Node]) -> list[Inp
                 (node.name, 1 if node.is_read else 0),
                 node.is_dataset,
                 queue.name if node.is_read else "",
+                reader.attrs.get("skip_header_lines", 0),
             )
         )
     return found

@@ -120,6 +120,8 @@ class Replay:
             return self._decode_picture(node)
         if node.type == "SparseToDense" and self._graph.origin(node.inputs[1]).type in PARSERS:
             return self.value(node.inputs[2])
+        if node.type == "SplitV":
+            return self._split(node, ref[1])
         if node.type in _ARITHMETIC:
             left, right = map(self.value, node.inputs)
             return (left if left.decoder else right)._replace(array=_ARITHMETIC[node.type](left.array, right.array))
@@ -194,6 +196,16 @@ class Replay:
             raise Unknown
         shape = (*picture.shape[:2], node.attrs.get("channels") or picture.shape[2])
         return Value(np.broadcast_to(np.uint8(0), shape), value.key, data, node, transposed=True)
+
+    def _split(self, node: Node, output: int) -> Value:
+        value, sizes, axis = map(self.value, node.inputs)
+        lengths, held = sizes.array.tolist(), value.array.shape[int(axis.array)]
+        lengths = [held - sum(lengths) - 1 if length < 0 else length for length in lengths]
+        if sum(lengths) != held:
+            raise Misfit("size", node, value, [sum(lengths)]) if value.decoder and value.array.ndim == 1 else Unknown
+        start = sum(lengths[:output])
+        piece = value.array.take(range(start, start + lengths[output]), int(axis.array))
+        return value._replace(array=piece, start=start)
 
     def _enqueue(self, node: Node) -> None:
         shapes = self._graph.origin(node.inputs[0]).attrs.get("shapes") or []

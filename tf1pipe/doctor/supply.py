@@ -62,11 +62,11 @@ def _enqueued(graph: Graph, enqueue: Node, counts: Counts, depth: int) -> Supply
     if "Many" not in enqueue.type:
         return None
     epochs = next((node.attrs["limit"] for node in nodes if node.type.endswith("CountUpTo")), None)
-    return Supply(length_of(graph, enqueue), epochs, enqueue.site)
+    return Supply(length_of(graph, enqueue) or 0, epochs, enqueue.site)
 
 
-def length_of(graph: Graph, node: Node) -> int:
-    """How many items a producer's enqueue or ``from_tensor_slices`` holds, or 0 if unknown."""
+def length_of(graph: Graph, node: Node) -> int | None:
+    """How many items a producer's enqueue or ``from_tensor_slices`` holds, or None if unknown."""
     items = graph.origin(node.inputs[-1])
     while items.type in ("RandomShuffle", "Cast"):
         items = graph.origin(items.inputs[0])
@@ -74,14 +74,15 @@ def length_of(graph: Graph, node: Node) -> int:
         try:
             start, limit, delta = (int(Replay(graph, None, b"").value(ref).array) for ref in items.inputs)
         except (Unknown, Misfit):
-            return 0
+            return None
         return len(range(start, limit, delta))
-    return (items.attrs.get("shape") or [0])[0] or 0
+    length: int | None = (items.attrs.get("shape") or [None])[0]
+    return length
 
 
 def _dataset(graph: Graph, node: Node, counts: Counts) -> Supply | None:
     if node.type == "TensorSliceDataset":
-        return Supply(length_of(graph, node), 1, node.site)
+        return Supply(length_of(graph, node) or 0, 1, node.site)
     if (graph.number, node.name) in counts:
         count = counts[graph.number, node.name]
         return Supply(count, 1, node.site) if count else None

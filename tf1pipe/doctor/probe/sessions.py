@@ -91,7 +91,7 @@ class Sessions:
         def observed_do_run(session: Any, handle: Any, targets: Any, fetches: Any, feeds: Any, *rest: Any) -> Any:
             if get_ident() in runner_threads:
                 return do_run(session, handle, targets, fetches, feeds, *rest)
-            step = self._step(session, fetches, targets, feeds)
+            step = self._step(session, fetches, targets, feeds, handle is not None)
             if step.takes_names and len(step.names) < _MOST_FED_NAMES:
                 self._send_names(step, feeds)
             return self._observe(step, do_run, session, handle, targets, fetches, feeds, *rest)
@@ -174,7 +174,9 @@ class Sessions:
         finally:
             self._bounded.discard(threading.get_ident())
 
-    def _step(self, session: Any, fetches: Sequence[Any], targets: Sequence[Any], feeds: Any) -> Step:
+    def _step(
+        self, session: Any, fetches: Sequence[Any], targets: Sequence[Any], feeds: Any, partial: bool = False
+    ) -> Step:
         fed = [_tensor(feed) for feed in feeds] if feeds else ()
         site = site_of(sys._getframe(2))
         key = (site, threading.get_ident(), *map(id, fetches), None, *map(id, targets), None, *map(id, fed))
@@ -198,6 +200,7 @@ class Sessions:
             site=site,
             thread=thread.name,
             main=main,
+            partial=partial,
             fetches=[(tensor.op.name, tensor.value_index) for tensor in fetches],
             targets=[getattr(target, "op", target).name for target in targets],
             feeds=[(tensor.op.name, tensor.value_index) for tensor in fed],

@@ -51,7 +51,8 @@ def _read_stack(top: FrameType, thread: threading.Thread, matters: bool, session
         return {"doing": "exit"}
     if not matters:
         looping = isinstance(thread, threading.Timer) or type(thread).__name__ == "LooperThread"
-        return {"doing": "busy" if looping else "idle"}
+        pooled = ("thread.py", "run") in calls  # an executor's worker, in the middle of a task
+        return {"doing": "busy" if looping or pooled else "idle"}
     if ("coordinator.py", "join") in calls:
         arguments = calls["coordinator.py", "join"].f_locals
         stopping = arguments["self"].should_stop()

@@ -13,6 +13,7 @@ from typing import Any, Callable, Sequence
 
 from tf1pipe.doctor.probe.channel import Channel
 from tf1pipe.doctor.probe.eager import EagerWatch
+from tf1pipe.doctor.probe.feeding import Feeding
 from tf1pipe.doctor.probe.graphs import Graphs
 from tf1pipe.doctor.probe.patching import describe_error
 from tf1pipe.doctor.probe.record_io import RecordFiles
@@ -50,6 +51,7 @@ class Probe:
         self._runners = Runners(channel, self._sessions, self._eager)
         self._sessions.close_listeners.append(self._runners.closing)
         self._files = RecordFiles(channel, self._sessions)
+        self._feeding = Feeding()
         self._beating = threading.Lock()
         self._heart: int | None = None
         self._is_idle = False
@@ -95,6 +97,7 @@ class Probe:
         }
         if threads:
             state["threads"] = survey(self._sessions, self._runners, self._heart)
+            state["may_feed"] = self._feeding.is_possible() if self._is_idle else True
         if fills or stuck:
             waits = [time.monotonic() - start for _, start, _ in self._sessions.flights()]
             thorough = stuck or (max(waits, default=0) > _LONG_WAIT_SECONDS and self._is_idle)

@@ -43,7 +43,7 @@ _PYTHON2_SYNTAX = re.compile(
 _PYTHON2_NAMES = re.compile(
     r"name '(xrange|unicode|basestring|raw_input|long|unichr|execfile|reduce)' is not defined"
     r"|No module named '(cPickle|cStringIO|StringIO|Queue|urllib2|ConfigParser|Tkinter)'"
-    r"|'dict' object has no attribute '(iteritems|itervalues|iterkeys|has_key)'"
+    r"|'dict' object has no attribute '(iteritems|itervalues|iterkeys|has_key)'|object has no attribute 'next'"
 )
 _PYTHON2 = (
     "This is Python 2 code, and running it as Python 3 could change its results (1 / 2 was 0). Convert it with "
@@ -62,6 +62,8 @@ def advice_for(error: BaseException) -> str:
     text = str(error)
     if files and _PYTHON2_NAMES.search(text):
         return _PYTHON2.format(printable(files[-1]))
+    if text == "_parse_flags":
+        return "FLAGS._parse_flags() is gone. Write FLAGS(sys.argv); FLAGS.flag_values_dict() lists the values."
     if "tensorflow" in text and re.search(r"\bcontrib\b", text):
         uses = [line for filename in dict.fromkeys(files) for line in _contrib_uses(filename)]
         heading = "tf.contrib was removed in TensorFlow 2 and cannot be revived. Replace each use of it:"

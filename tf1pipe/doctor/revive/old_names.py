@@ -78,6 +78,14 @@ def _old_reverse(args: tuple[Any, ...], keywords: dict[str, Any]) -> bool:
     return "dims" in keywords or (isinstance(axes, (list, tuple)) and any(isinstance(axis, bool) for axis in axes))
 
 
+def _old_resize(args: tuple[Any, ...], keywords: dict[str, Any]) -> bool:
+    return "new_height" in keywords or "new_width" in keywords or (len(args) > 1 and _is_axis(args[1]))
+
+
+def _old_parse(args: tuple[Any, ...], keywords: dict[str, Any]) -> bool:
+    return "dense_keys" in keywords or "sparse_keys" in keywords
+
+
 def _positional(args: tuple[Any, ...], keywords: dict[str, Any]) -> bool:
     return bool(args)
 
@@ -86,6 +94,11 @@ _REORDERED = {
     "concat": (_old_concat, "(axis, values)", "(values, axis)"),
     "split": (_old_split, "(axis, count, value)", "(value, count, axis)"),
     "reverse": (_old_reverse, "(tensor, [False, True])", "(tensor, axis=[1])"),
+    "image.resize_images": (_old_resize, "(images, height, width)", "(images, [height, width])"),
+    **dict.fromkeys(
+        ("parse_example", "parse_single_example"),
+        (_old_parse, "(records, dense_keys=...)", "(records, features={key: tf.FixedLenFeature(shape, dtype)})"),
+    ),
     # TensorFlow 2 takes these by position again, in the opposite order, and would compute another loss in silence.
     **{
         f"nn.{kind}_cross_entropy_with_logits": (_positional, "(logits, labels)", "(logits=logits, labels=labels)")
@@ -105,7 +118,7 @@ def adapt(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
             is_old, old, new = _REORDERED[name]
             if is_old(args, keywords):
                 raise CannotRevive(
-                    f"tf.{name}{old} has the argument order from before TensorFlow 1.0, which has since changed. "
+                    f"tf.{name}{old} has the arguments from before TensorFlow 1.0, which have since changed. "
                     f"Write tf.{name}{new}."
                 )
         spelling: Any = _KEYWORDS.get(name, {})

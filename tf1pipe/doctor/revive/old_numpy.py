@@ -26,6 +26,8 @@ _RENAMED = {
     "sometrue": "any",
     "round_": "round",
     "row_stack": "vstack",
+    "longfloat": "longdouble",
+    "PINF": "inf",
 }
 
 

@@ -21,7 +21,7 @@ def miscounts(history: History, counts: Counts) -> Iterator[Finding]:
     for session in history.sessions.values():
         users: dict[str, list[Step]] = defaultdict(list)
         for step in session.steps:
-            for tap in step.taps:
+            for tap in step.taps if not step.partial else ():
                 users[tap.name].append(step)
         for name, steps in users.items():
             tap = session.graph.nodes[name]
@@ -64,7 +64,8 @@ def _repeated(tap: Node, supply: Supply | None, runs: int) -> Finding | None:
 
 def _tail(history: History, tap: Node, supply: Supply | None, steps: list[Step], runs: int) -> Finding | None:
     fix = _KEEP_DATASET_TAIL if tap.is_get_next else _KEEP_QUEUE_TAIL
-    if supply and supply.drops_tail_at and runs:
+    ran_out = any(failure.source in steps and failure.error == "OutOfRangeError" for failure in history.failures)
+    if supply and supply.drops_tail_at and (runs or (ran_out and supply.epochs)):
         total, delivered = supply.records * (supply.epochs or 1), runs * supply.per_run
         if 0 < total - delivered < supply.per_run:
             message = (

@@ -26,7 +26,8 @@ _BY_TEXT = (
     (
         "spec-mismatch",
         r"Can't parse serialized Example|is required but could not be found|Could not parse example input"
-        r"|Data types don't match|Number of \w+ values != expected|'utf-8' codec can't decode",
+        r"|Data types don't match|Number of \w+ values != expected|'utf-8' codec can't decode"
+        r"|Inconsistent max number of elements|Unexpected number of elements in feature",
         f"Change the spec to fit. {_INSPECT}",
     ),
     (
@@ -76,7 +77,7 @@ def explain_failures(history: History, known: Sequence[Finding]) -> Iterator[Fin
     subjects = {subject for finding in known for subject in finding.subjects}
     distinct = {(failure.source, failure.error, failure.cause[:60]): failure for failure in history.failures[::-1]}
     for failure in list(distinct.values())[::-1]:
-        found = _explain(failure, subjects)
+        found = _restarted(history, failure) or _explain(failure, subjects)
         if found:
             yield found
     feeders = {step.thread: step for step in history.steps.values() if step.enqueues}
@@ -100,6 +101,20 @@ def thread_died(failure: Failure) -> Finding:
     message = f"The thread {quoted(failure.thread)} died of {failure.error}: {failure.cause} Its queue gets no more."
     fix = "Fix that error, and let it reach the main thread:\nwith coord.stop_on_exception():\n    ...  # the loop"
     return Finding("runner-error", failure.site, message, fix)
+
+
+def _restarted(history: History, failure: Failure) -> Finding | None:
+    runner = failure.source
+    if not isinstance(runner, Runner) or failure.error != "CancelledError":
+        return None
+    if not any(other.queue == runner.queue and other.time < runner.time for other in runner.session.runners):
+        return None
+    message = (
+        "The runners are started a second time in this session, but the first pass closed their queues, and a "
+        f"closed queue cannot be opened again. TensorFlow says: {failure.cause}"
+    )
+    fix = "Start them once and set num_epochs, or give each pass its own session:\nwith tf.Session() as sess:"
+    return Finding("runner-error", runner.site, message, fix, "error" if history.fatal else "warning")
 
 
 def _explain(failure: Failure, subjects: set[tuple[int, str]]) -> Finding | None:

@@ -6,6 +6,7 @@ import difflib
 import os
 from typing import Any, Sequence
 
+from tf1pipe.doctor.dataflow import Node
 from tf1pipe.doctor.findings import Finding, Site, at, quoted
 from tf1pipe.doctor.inputs import Input, Name
 from tf1pipe.errors import DataError, Place, counted
@@ -64,7 +65,18 @@ def empty(given: Input) -> Finding:
         )
         message = f"{which} no records. The input ends at once or, with no limit on epochs, waits for ever."
         fix = "Write the file again, and close its writer before reading it:\nwriter.close()"
-    return Finding("empty-input", given.names_site, message, fix, subjects=given.subjects)
+        if given.header_lines:
+            message += f" The reader skips {counted(given.header_lines, 'header line')}."
+    return Finding("empty-input", given.names_site, message, fix, subjects=given.subjects, starves=True)
+
+
+def empty_list(graph: int, producer: Node) -> Finding:
+    message = (
+        "The list that this line slices is empty. The input ends at once or, with no limit on epochs, waits for ever."
+    )
+    fix = "Check the pattern or folder that the list comes from:\nassert len(items), 'no input'"
+    subjects = frozenset({(graph, producer.name)})
+    return Finding("empty-input", producer.site, message, fix, subjects=subjects, starves=True)
 
 
 def unreadable(given: Input, name: Name, source: Source, count: int | None, fault: DataError | None) -> Finding | None:
@@ -136,4 +148,6 @@ def unclosed_writer(writer: dict[str, Any], on_disk: int | None, reader: Input |
         message += "No record is known to be lost this time, but only close() makes sure of that."
     fix = "Let a with block close it:\nwith tf.python_io.TFRecordWriter(path) as writer:\n    writer.write(...)"
     subjects = reader.subjects if reader else frozenset()
-    return Finding("writer-not-closed", Site.of(writer["site"]), message, fix, "error" if lost else "warning", subjects)
+    site, severity = Site.of(writer["site"]), "error" if lost else "warning"
+    starves = reader is not None and len(reader.names or ()) == 1 and on_disk == 0
+    return Finding("writer-not-closed", site, message, fix, severity, subjects, starves=starves)

@@ -11,6 +11,7 @@ from tf1pipe.doctor.rules.failures import thread_died
 from tf1pipe.doctor.rules.lifecycle import CLOSE_QUEUE, STOP_AND_JOIN
 
 PATIENCE_SECONDS = 1.5
+_STILL_SECONDS = 1.0
 _IDLE_SHARE = 0.03
 _START = (
     "Start the runners after the whole graph is built, and before the first fetch:\n"
@@ -36,7 +37,8 @@ class Blockage(NamedTuple):
 def must_stop(history: History, known: Sequence[Finding], timeout: float, waiting_since: float) -> list[Finding] | None:
     """None while the script may yet go on. ``waiting_since`` is when its main thread began to wait for others."""
     now = history.now
-    stuck = _is_idle(history) and not any(thread["doing"] in ("busy", "wait") for thread in history.threads)
+    # One glimpse of the threads is not enough: a feeder that has just woken looks like one that is blocked.
+    stuck = _is_idle(history) and now - history.last_stir > _STILL_SECONDS
     quiet = now - max(history.last_progress, history.began or now)
     for step, start, bounded in _by_importance(history):
         if now - start < PATIENCE_SECONDS and now - start <= timeout:
@@ -46,8 +48,11 @@ def must_stop(history: History, known: Sequence[Finding], timeout: float, waitin
         blockage = find_blockage(history, step, known, step.session.fills)
         certain = blockage is not None and not bounded and not step.session.remote
         # A reader that goes round and round an empty file is never idle.
-        spinning = step.main and any(found.code == "empty-input" for found in _concerning(step, known))
-        if (certain and (stuck or spinning)) or (now - start > timeout and (step.main or quiet > timeout)):
+        spinning = step.main and any(found.starves for found in _concerning(step, known))
+        # Other threads may be busy, but none will start the runners if no line of the project speaks of them.
+        unfed = blockage.queue if blockage and blockage.kind == "unfed" else None
+        forsaken = unfed and unfed.name in step.graph.runners and history.state.get("may_feed") is False
+        if (certain and (stuck or spinning or forsaken)) or (now - start > timeout and (step.main or quiet > timeout)):
             return explain_wait(history, step, now - start, known)
     retried = _retried_for(history)
     if retried and now - retried[1] > timeout:
@@ -101,11 +106,10 @@ def find_blockage(
 ) -> Blockage | None:
     """Walk upstream from a waiting run to the first queue that nothing is filling."""
     graph, session = step.graph, step.session
-    pending, seen, found = list(step.taps), set(), []
+    pending, seen, found = _queues_of(session, step.taps), set(), []
     while pending:
-        tap = pending.pop()
-        queue = graph.queue_of(tap)
-        if queue is None or not queue.is_queue or queue.name in seen:
+        queue = pending.pop()
+        if queue.name in seen:
             continue
         seen.add(queue.name)
         runners = [r for r in session.runners if r.queue == queue.name and (when is None or r.time < when)]
@@ -116,20 +120,31 @@ def find_blockage(
         if any(failure.source in runners for failure in history.failures):
             found.append(Blockage("explained", queue))
         elif runners:
-            pending += [before for runner in runners for before in graph.taps(runner.roots)]
+            pending += _queues_of(session, [tap for runner in runners for tap in graph.taps(runner.roots)])
         elif not by_hand or queue.name in graph.runners:
             found.append(Blockage("unfed", queue))
         else:
-            pending += [before for feeder in by_hand for before in feeder.taps]
+            pending += _queues_of(session, [tap for feeder in by_hand for tap in feeder.taps])
             if fill is not None:
                 found.append(Blockage("drained", queue))
     for node in step.enqueues:
         queue = graph.origin(node.inputs[0])
         if 0 <= queue.attrs.get("capacity", -1) <= fills.get(queue.name, -1):
             found.append(Blockage("full", queue))
-    if any(finding.code in ("empty-input", "writer-not-closed") for finding in _concerning(step, known)):
+    if any(finding.starves or finding.code == "writer-not-closed" for finding in _concerning(step, known)):
         found.append(Blockage("explained", None))
     return min(found, key=lambda one: ("unfed", "explained", "drained", "full").index(one.kind), default=None)
+
+
+def _queues_of(session: Session, taps: Sequence[Node]) -> list[Node]:
+    """The queues that taps can wait on. One chosen as the graph runs counts only if no candidate is fed."""
+    found = []
+    fed = {runner.queue for runner in session.runners}.union(session.fed_by)
+    for handle in filter(None, map(session.graph.queue_of, taps)):
+        candidates = [node for node in session.graph.reach([handle.name]) if node.is_queue]
+        if handle.is_queue or not any(queue.name in fed for queue in candidates):
+            found += candidates[:1]
+    return found
 
 
 def explain_wait(history: History, step: Step, seconds: float, known: Sequence[Finding]) -> list[Finding]:

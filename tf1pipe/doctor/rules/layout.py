@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 
 from tf1pipe.doctor.dataflow import Graph, Node
@@ -9,7 +11,9 @@ from tf1pipe.doctor.findings import Finding, quoted
 from tf1pipe.doctor.inputs import Input
 from tf1pipe.doctor.replay import Value
 from tf1pipe.formats.sources import CIFAR_PIXELS
-from tf1pipe.schema.smoothness import Pixels, judge_layout
+from tf1pipe.schema.smoothness import Pixels, is_smooth, judge_layout
+
+_CIFAR_NAME = re.compile(r"(?i)(cifar[^/]*|data_batch[^/]*|test_batch[^/]*|cifar-10+-b[^/]*/\w+)\.bin$")
 
 
 def check(graph: Graph, given: Input, reshape: Node, values: list[Value]) -> Finding | None:
@@ -24,6 +28,9 @@ def check(graph: Graph, given: Input, reshape: Node, values: list[Value]) -> Fin
         )
         return Finding("size-mismatch", reshape.site, message, "Take them from byte 2:\npixels = record[2:]")
     shape = first.array.shape
+    named_cifar = any(_CIFAR_NAME.search(name.text) for name in given.names or ())
+    if len(shape) == 3 and shape[0] == 3 and shape[-1] > 4 and not named_cifar:
+        return _pixels_as_planes(reshape, values)
     if len(shape) < 3 or shape[-1] != 3 or min(shape[-3:-1]) < 2 or _is_undone(graph, reshape):
         return None
     height, width, _ = shape[-3:]
@@ -33,7 +40,8 @@ def check(graph: Graph, given: Input, reshape: Node, values: list[Value]) -> Fin
     if verdict == "chw" or (verdict is None and _are_flat_planes(pictures)):
         evidence = "neighbouring pixels are alike only when it is read that way"
     elif verdict is None and size - CIFAR_PIXELS in (1, 2) and (height, width) == (32, 32):
-        evidence, severity = "its records have CIFAR's size, although the pixels themselves leave it open", "warning"
+        evidence = f"so say CIFAR's {'name and ' * named_cifar}record size, although the pixels leave it open"
+        severity = "error" if named_cifar else "warning"
     else:
         return None
     holder = quoted(first.key) if first.key else "The input"
@@ -45,6 +53,20 @@ def check(graph: Graph, given: Input, reshape: Node, values: list[Value]) -> Fin
     planes = f"tf.reshape(pixels, [{before}3, {height}, {width}])"
     fix = f"Reshape to planes, then move the axis:\nimage = tf.transpose({planes}, {order})"
     return Finding("planar-reshape", reshape.site, message, fix, severity)
+
+
+def _pixels_as_planes(reshape: Node, values: list[Value]) -> Finding | None:
+    """The reverse mistake: the CIFAR tutorial's reader on one's own pictures."""
+    _, height, width = shape = values[0].array.shape
+    pixels = Pixels([value.array.reshape(-1) for value in values if value.array.shape == shape])
+    if judge_layout(pixels, height, width, 3) != "hwc" or not is_smooth(pixels, width, 3):
+        return None
+    message = (
+        "The input seems to hold interleaved pixels, not colour planes: neighbours are alike only when it is read "
+        f"that way. Reshaping it to [3, {height}, {width}] scrambles every picture, with no error."
+    )
+    fix = f"Reshape straight to pixels, and do not transpose:\nimage = tf.reshape(pixels, [{height}, {width}, 3])"
+    return Finding("planar-reshape", reshape.site, message, fix, "warning")
 
 
 def _is_undone(graph: Graph, reshape: Node) -> bool:

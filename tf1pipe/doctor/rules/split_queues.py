@@ -15,6 +15,8 @@ from tf1pipe.doctor.lineage import describe, disjoint, parts_used
 from tf1pipe.doctor.rules.streams import Disorder, disorder_in, name_of
 from tf1pipe.doctor.supply import Counts, length_of
 
+_ANSWERS = re.compile(r"label|lbl|mask|seg|annot|target|truth|(?<![a-z])gt(?![a-z])")
+
 
 class _Branch(NamedTuple):
     """One of the streams that meet in a run, a batch or a zip."""
@@ -57,7 +59,7 @@ def _meetings(session: Session) -> Iterator[tuple[list[_Branch], int, bool]]:
             parents = [graph.origin(ref) for ref in node.inputs]
             widths = [len(parent.attrs.get("output_shapes") or [None]) for parent in parents]
             yield [_Branch(p, [(p.name, i) for i in range(width)]) for p, width in zip(parents, widths)], 1, True
-    yield [branch for branch in overall.values() if branch.head.is_dequeue], 1, False
+    yield [branch for branch in overall.values() if not branch.head.is_get_next], 1, False
 
 
 def _branches(graph: Graph, roots: list[str], feeds: Any, outputs: list[Ref]) -> list[_Branch]:
@@ -105,6 +107,8 @@ def _compare(
                 if together
                 else None
             )
+        if not together and not (first.head.is_dequeue and second.head.is_dequeue):
+            return None
         message = (
             f"{names[0]}{at(first.head.site)} and {names[1]} each draw on {source} separately. Each takes records "
             "that the other never sees, so they do not match even within one run."
@@ -115,7 +119,11 @@ def _compare(
             message,
             "Batch them in one call:\nimages, labels = tf.train.batch([image, label], batch_size)",
         )
-    if not together or not all(parts):
+    files = [_whole_files(graph, pipeline, inputs) for pipeline in pipelines]
+    # In separate runs, two inputs are most often a training and a test set. Only their names can say otherwise.
+    if not all(parts) or not (together or (all(files) and _names_answers(files))):
+        return None
+    if not all(any(map(_holds_records, pipeline)) for pipeline in pipelines):  # one is noise, made as it runs
         return None
     disorder = [disorder_in(graph, pipeline) for pipeline in pipelines]
     racing = [reason for reasons in disorder for reason in reasons if reason.seed is None]
@@ -124,7 +132,7 @@ def _compare(
     if not racing and [reason.seed for reason in disorder[0]] == [reason.seed for reason in disorder[1]]:
         return None
     severity = _are_halves(graph, parts, pipelines, inputs, counts)
-    if severity is None:
+    if severity is None or (severity == "warning" and not together):
         return None
     reason = (racing or disorder[0] or disorder[1])[0]
     heads = [_source_site(pipeline) for pipeline in pipelines]
@@ -138,6 +146,15 @@ def _compare(
         "Or give both inputs shuffle=False, and pair them with num_threads=1."
     )
     return Finding("split-queues", heads[1] or site, message, fix, severity)
+
+
+def _holds_records(node: Node) -> bool:
+    return node.is_read or node.is_dataset or "EnqueueMany" in node.type or node.type in ("Placeholder", "PyFunc")
+
+
+def _whole_files(graph: Graph, pipeline: list[Node], inputs: Mapping[tuple[int, str], Input]) -> list[str]:
+    given = [inputs[graph.number, node.name] for node in pipeline if (graph.number, node.name) in inputs]
+    return [name.text for one in given if one.kind == "whole" for name in one.names or ()]
 
 
 def _source_site(pipeline: list[Node]) -> Site | None:
@@ -166,7 +183,16 @@ def _are_halves(
         return None
     stems = [[os.path.splitext(os.path.basename(name))[0] for name in side] for side in files]
     numbered = [[re.findall(r"\d+", stem) or stem for stem in side] for side in stems]
-    return "error" if numbered[0] == numbered[1] else "warning"
+    # Two sets of pictures that are batched and shuffled apart may be unpaired on purpose, as in style transfer.
+    apart = all(any(node.is_queue and "Shuffle" in node.type for node in nodes) for nodes in pipelines)
+    paired = not apart or _names_answers(files)
+    return "error" if numbered[0] == numbered[1] and paired else "warning"
+
+
+def _names_answers(files: list[list[str]]) -> bool:
+    """Whether one list of files, by its names, holds the answers to the other."""
+    words = [set(_ANSWERS.findall(" ".join(side[:20]).lower())) for side in files]
+    return words[0] != words[1]
 
 
 def _size(graph: Graph, pipeline: list[Node], given: list[Input], counts: Counts) -> int | None:
