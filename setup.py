@@ -29,7 +29,7 @@ setup(
     ],
     extras_require={
         "cluster": ["dask[distributed]"],
-        "remote": ["fsspec", "s3fs", "gcsfs"],
+        "remote": ["fsspec", "s3fs>=2023.1", "gcsfs"],
         "test": [
             "pytest",
             "pytest-timeout",
@@ -40,7 +40,7 @@ setup(
             "ipykernel",
             'playwright; python_version >= "3.9"',
             'dask[distributed]; python_version >= "3.9"',
-            's3fs; python_version >= "3.9"',
+            's3fs>=2023.1; python_version >= "3.9"',
             'moto[server]; python_version >= "3.9"',
         ],
         "lint": ["ruff", "mypy", "import-linter"],

@@ -82,14 +82,15 @@ def expand(name: str) -> list[Source]:
 
 def missing_shards(paths: Sequence[str]) -> list[str]:
     """Names that the ``-00002-of-00005`` names among ``paths`` promise, and that do not exist."""
-    sets: dict[tuple[str, int, str, str], set[int]] = defaultdict(set)
+    sets: dict[tuple[str, str, str], list[str]] = defaultdict(list)
     for match in filter(None, map(_SHARD.fullmatch, paths)):
         prefix, number, total, suffix = match.groups()
-        sets[prefix, len(number), total, suffix].add(int(number))
+        sets[prefix, total, suffix].append(number)
     absent = []
-    for (prefix, width, total, suffix), numbers in sets.items():
+    for (prefix, total, suffix), spelled in sets.items():
         if int(total) > 1_000_000:
             continue
+        numbers, width = set(map(int, spelled)), min(map(len, spelled))
         names = [f"{prefix}-{number:0{width}d}-of-{total}{suffix}" for number in range(int(total) + 1)]
         from_one = 0 not in numbers and (int(total) in numbers or storage.status(names[-1]) is not None)
         expected = range(from_one, int(total) + from_one)

@@ -103,7 +103,7 @@ def _half_or_integer(data: np.ndarray) -> list[str]:
 
 def _integer_order(data: np.ndarray, width: int) -> str | None:
     """``<`` or ``>`` if the bytes are integers of this width: their high bytes are empty or calm, unlike the low."""
-    limit = {2: 256, 4: 1 << 20, 8: 1 << 40}[width]
+    limit = {2: 256, 4: 1 << 20, 8: 1 << 31}[width]
     numbers = data.view(f"<i{width}").astype(np.float64)
     # Opaque white RGBA is -1 and bright pixels are near it, so small negative numbers alone are no evidence.
     if np.abs(numbers).max() < limit and data.min() != data.max() and numbers.max() >= 0:

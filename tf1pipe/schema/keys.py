@@ -11,7 +11,10 @@ _IMAGE_WORDS = {"image", "images", "img", "imgs", "im", "picture", "pic", "photo
 _MASK_WORDS = {"mask", "masks", "seg", "segmentation", "segment", "annotation", "anno", "gt", "groundtruth"}
 _LABEL_WORDS = ["label", "labels", "lbl", "class", "cls", "category", "digit", "classes", "target", "targets", "y"]
 _TEXT_WORDS = {"text", "name", "names", "string", "str", "human"}
-_NOT_PICTURE = {"embedding", "embeddings", "audio", "mel", "mfcc", "spectrogram", "tokens", "logits", "vector", "bbox"}
+_NOT_PICTURE = {
+    *("embedding", "embeddings", "tokens", "logits", "vector", "bbox"),
+    *("audio", "wav", "wave", "waveform", "signal", "mel", "mfcc", "spectrogram"),
+}
 # A key with one of these words describes something else.
 _ABOUT = {
     *("shape", "dtype", "format", "size", "height", "width", "depth", "channels", "length", "len", "num", "count"),

@@ -1,0 +1,33 @@
+# Each target makes its own virtual environment on first use. For TensorFlow 1.15:
+#   make test PYTHON=python3.7 VENV=.venv-tf1 TENSORFLOW=tensorflow==1.15.5
+PYTHON ?= python3
+VENV ?= .venv
+TENSORFLOW ?= tensorflow
+BIN = $(VENV)/bin
+
+.PHONY: demo test lint bench
+
+demo: $(VENV)/.has-base
+	$(BIN)/python scripts/dump_queue.py --demo -o demo --overwrite
+
+test: $(VENV)/.has-test
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: $(VENV)/.has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(VENV)/.has-bench
+	$(BIN)/python -m benchmarks $(ARGS)
+
+$(VENV)/.has-base: setup.py
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --upgrade pip wheel
+	$(BIN)/python -m pip install --quiet "$(TENSORFLOW)" -e .
+	touch $@
+
+$(VENV)/.has-%: $(VENV)/.has-base
+	$(BIN)/python -m pip install --quiet -e ".[$*]"
+	touch $@
