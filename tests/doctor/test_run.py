@@ -76,6 +76,13 @@ def test_old_project_runs_unedited(tf1pipe, folder):
     assert not list((folder / "app").rglob("*.pyc")), "a rewritten module must not be cached"
 
 
+@pytest.mark.parametrize("name", ["svhn-reader-without-runners", "png-through-decode-raw", "cifar-converter"])
+def test_classic_scripts_run_once_fixed(tf1pipe, folder, name):
+    (folder / "script.py").write_text(cases.find(name).source("+"))
+    result = tf1pipe("run", "script.py")
+    assert result.returncode == 0, result.stderr
+
+
 @pytest.mark.parametrize(
     "source",
     [

@@ -11,7 +11,7 @@ from . import cases
 SLOW_RUNNER = (
     cases.PRELUDE
     + """
-label = tf.py_func(lambda label: time.sleep(0.01) or label, [read("raw.tfrecords", "more.tfrecords")[1]], tf.int64)
+label = tf.py_func(lambda label: time.sleep(0.05) or label, [read("raw.tfrecords", "more.tfrecords")[1]], tf.int64)
 drain(tf.train.batch([label], 2, shapes=[[]]))
 """
 )
@@ -90,6 +90,18 @@ def test_split_fetch_can_be_stepped_through(trace, visit):
     assert "Queue fills are sampled" in page.inner_text("body")
 
 
+def test_two_evals_on_one_line_get_a_lane_each(trace, visit):
+    page = visit(trace(cases.find("two-evals").source("-").replace("eval()\n        number", "eval(); number")))
+    assert page.locator("#diagram .fetch.bad").count() == 2
+    assert page.locator("#lanes td.bad").all_text_contents() == [*"13579", *"2468", "10"]
+
+
+def test_fetch_from_split_queues_stands_out(trace, visit):
+    page = visit(trace(cases.find("two-batch-calls").source("-")))
+    assert "mismatched parts" in page.text_content("#diagram .fetch.bad")
+    assert "different records: split-queues" in page.inner_text("#run")
+
+
 def test_starved_queue_and_its_runner_stand_out(trace, visit):
     page = visit(trace(cases.find("batch-built-after-start").source("-")))
     assert "starved" in page.text_content("#diagram .queue.bad")
@@ -98,7 +110,9 @@ def test_starved_queue_and_its_runner_stand_out(trace, visit):
 
 
 def test_bottleneck_is_named_only_where_there_is_one(trace, visit):
-    assert "'batch/fifo_queue'" in visit(trace(SLOW_RUNNER)).inner_text("#bottleneck")
+    page = visit(trace(SLOW_RUNNER))
+    assert "'batch/fifo_queue'" in page.inner_text("#bottleneck")
+    assert "too slow" in page.text_content("#diagram .runner.slow")
     slow_consumer = "batch = tf.train.batch(read('raw.tfrecords', epochs=None), 2)\nwith running() as sess:\n"
     slow_consumer += "    for _ in range(12):\n        time.sleep(0.1)\n        sess.run(batch)\n"
     assert visit(trace(cases.PRELUDE + slow_consumer)).is_hidden("#bottleneck")

@@ -1,5 +1,6 @@
 """``tf1pipe lesson`` as a student runs it."""
 
+import json
 import os
 import re
 import subprocess
@@ -8,7 +9,7 @@ import sys
 import pytest
 
 from tf1pipe.cli import lesson_command, main
-from tf1pipe.lessons.catalog import load_lesson
+from tf1pipe.lessons.catalog import NAMES, load_lesson
 
 from .outcomes import OUTCOMES
 
@@ -66,13 +67,34 @@ def test_wrong_usage_says_what_to_do(args, advice, tmp_path, monkeypatch, capsys
     assert captured.out == "" and advice in captured.err
 
 
-@pytest.mark.parametrize("name, line", [("one-run", "image.eval()"), ("queues", "timeout_in_ms=1000")])
-def test_trace_runs_the_whole_lesson_and_writes_a_page(name, line, tmp_path):
+# What the doctor makes of each lesson's deliberate mistakes.
+DIAGNOSES = {
+    "tensors": set(),
+    "tfrecord": set(),
+    "queues": {"runners-not-started"},
+    "coordinator": {"missing-file", "threads-not-joined"},
+    "epochs": {"locals-not-initialized"},
+    "one-run": {"split-fetch", "split-queues"},
+    "batching": {"tail-dropped"},
+    "pixels": {"size-mismatch"},
+    "cifar": {"planar-reshape"},
+    "iterators": {"iterator-not-initialized"},
+    "tf-data": {"empty-input"},
+}
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_trace_runs_the_whole_lesson_and_writes_a_page(name, tmp_path):
     (tmp_path / "page.html").write_text("an earlier page")
     result = lesson(tmp_path, name, "--trace", "page.html")
     assert (result.returncode, result.stderr) == (0, "")
     OUTCOMES[name](results(result.stdout))
-    assert line in load_lesson(name).source and line in (tmp_path / "page.html").read_text(encoding="utf-8")
+    page = (tmp_path / "page.html").read_text(encoding="utf-8")
+    trace = json.loads(re.search(r'type="application/json">(.*?)</script>', page).group(1))
+    assert {finding["code"] for finding in trace["findings"]} == DIAGNOSES[name]
+    lines = load_lesson(name).source.splitlines()
+    for run in filter(lambda run: run["site"], trace["runs"]):
+        assert lines[int(run["site"].rpartition(":")[2]) - 1].strip() == run["source"]
     assert [path.name for path in tmp_path.iterdir()] == ["page.html"]
 
 

@@ -95,10 +95,8 @@ _REORDERED = {
     "split": (_old_split, "(axis, count, value)", "(value, count, axis)"),
     "reverse": (_old_reverse, "(tensor, [False, True])", "(tensor, axis=[1])"),
     "image.resize_images": (_old_resize, "(images, height, width)", "(images, [height, width])"),
-    **dict.fromkeys(
-        ("parse_example", "parse_single_example"),
-        (_old_parse, "(records, dense_keys=...)", "(records, features={key: tf.FixedLenFeature(shape, dtype)})"),
-    ),
+    "parse_example": (_old_parse, "(records, dense_keys=...)", "(records, features={...})"),
+    "parse_single_example": (_old_parse, "(record, dense_keys=...)", "(record, features={...})"),
     # TensorFlow 2 takes these by position again, in the opposite order, and would compute another loss in silence.
     **{
         f"nn.{kind}_cross_entropy_with_logits": (_positional, "(logits, labels)", "(logits=logits, labels=labels)")

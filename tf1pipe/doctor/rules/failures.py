@@ -12,6 +12,7 @@ from tf1pipe.doctor.history import Failure, History, Runner
 _UNINITIALIZED = re.compile(r"uninitialized|Could not find variable|(Resource|Container) localhost\S* does not exist")
 _FAILED_NODE = re.compile(r"\[\[(?:\{\{)?node ([^\s}\]]+)")
 _SHUTDOWN = re.compile(r"closed Session|Session has been closed|was cancelled|is closed")
+_INPUT_OPS = ("ReadFile", "Parse", "DecodeRaw")
 _INSPECT = "'tf1pipe inspect FILE' shows what the records hold."
 
 # For inputs that the doctor could not read for itself, TensorFlow's words are the only evidence.
@@ -142,7 +143,7 @@ def _explain(failure: Failure, subjects: set[tuple[int, str]]) -> Finding | None
 
 def _is_input_stage(failure: Failure, failed: Node | None, nodes: list[Node]) -> bool:
     """A missing checkpoint, or a bad reshape deep in a model, is no fault of the input."""
-    if failure.source is None or not any(node.is_tap or node.type.startswith(("ReadFile", "Parse")) for node in nodes):
+    if failure.source is None or not any(node.is_tap or node.type.startswith(_INPUT_OPS) for node in nodes):
         return "non-null input" in failure.text or "No files matched" in failure.text
     if failed and failed.type in ("Reshape", "Slice"):
         before = failure.source.graph.origin(failed.inputs[0])

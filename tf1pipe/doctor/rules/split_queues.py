@@ -15,6 +15,7 @@ from tf1pipe.doctor.lineage import describe, disjoint, parts_used
 from tf1pipe.doctor.rules.streams import Disorder, disorder_in, name_of
 from tf1pipe.doctor.supply import Counts, length_of
 
+_MOST_MARKED = 300  # more steps than a trace shows
 _ANSWERS = re.compile(r"label|lbl|mask|seg|annot|target|truth|(?<![a-z])gt(?![a-z])")
 
 
@@ -32,7 +33,13 @@ def find(history: History, inputs: Mapping[tuple[int, str], Input], counts: Coun
             for first, second in itertools.combinations(branches[:12], 2):
                 found = _compare(graph, first, second, threads, together, inputs, counts)
                 if found:
-                    yield found
+                    heads = {first.head.name, second.head.name}
+                    both = [
+                        step
+                        for step in session.steps[:_MOST_MARKED]
+                        if heads <= {node.name for node in step.pipeline()}
+                    ]
+                    yield found._replace(steps=frozenset(step.number for step in both if found.severity == "error"))
 
 
 def _meetings(session: Session) -> Iterator[tuple[list[_Branch], int, bool]]:

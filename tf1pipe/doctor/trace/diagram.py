@@ -10,15 +10,17 @@ from tf1pipe.doctor.dataflow import Node
 from tf1pipe.doctor.examine import Examiner
 from tf1pipe.doctor.findings import Site
 from tf1pipe.doctor.history import Session, Step
-from tf1pipe.doctor.lineage import describe
+from tf1pipe.doctor.lineage import describe, parts_used
 from tf1pipe.errors import counted, printable
 
 _UNINTERESTING = {"Optimize", "Model", "Options", "FlatMap", "TensorSlice"}
 
 
 def lane_of(step: Step) -> str:
-    """Runs from one line share a lane, even where the script builds new operations for each."""
-    return f"fetch {step.site} {sorted(step.graph.resource(tap).name for tap in step.taps)}"
+    """Runs from one line share a lane if they take the same parts, even where each has new operations."""
+    parts = parts_used(step.graph, step.outputs, step.feeds) if step.taps else {}
+    sources = sorted(step.graph.resource(tap).name for tap in step.taps)
+    return f"fetch {step.site} {[(name, sorted(map(str, parts.get(name, ())))) for name in sources]}"
 
 
 def label_of(step: Step) -> str:

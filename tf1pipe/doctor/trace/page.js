@@ -2,9 +2,14 @@
 // Everything from the script enters the page as a text node, never as markup.
 const data = JSON.parse(document.getElementById("data").textContent);
 const BOX = { width: 146, height: 88, gapX: 26, gapY: 14 };
+const SPLITS = {
+  "split-fetch": " The rest of it is thrown away: split-fetch.",
+  "split-queues": " These belong to different records: split-queues.",
+};
 const byId = (id) => document.getElementById(id);
 let current = 0;
 let drawnSession = null;
+let bottleneck = null;
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
@@ -20,7 +25,7 @@ const queuesOf = (session) => session.stages.filter((stage) => stage.kind === "q
 const share = (queue, level) => Math.min(1, level / (queue.capacity > 0 ? queue.capacity : Math.max(level, 32)));
 const isStuck = (run) => run.kind === "blocked" || run.error === "DeadlineExceededError";
 const isBad = (run) =>
-  isStuck(run) || run.codes.includes("split-fetch") || (run.kind === "error" && run.error !== "OutOfRangeError");
+  isStuck(run) || run.codes.some((code) => code in SPLITS) || (run.kind === "error" && run.error !== "OutOfRangeError");
 
 function upstreamOf(session, id) {
   const found = new Set([id]);
@@ -53,21 +58,23 @@ function stateOf(stage, run, waitedOn) {
   if (stage.kind === "runner") {
     if (stage.started === null || stage.started > run.time) return { text: "not started", bad: waitedOn };
     if (stage.failed !== null && stage.failed <= run.time) return { text: "died of an error", bad: true };
-    return { text: "started" };
+    return stage.id === `runner ${bottleneck?.id}` ? { text: "too slow", slow: true } : { text: "started" };
   }
-  const splits = (one) => one.lane === stage.id && one.session === run.session && one.codes.includes("split-fetch");
-  if (data.runs.some(splits)) return { text: "part of a record", bad: true };
+  const shows = (code) => (one) => one.lane === stage.id && one.session === run.session && one.codes.includes(code);
+  if (data.runs.some(shows("split-fetch"))) return { text: "part of a record", bad: true };
+  if (data.runs.some(shows("split-queues"))) return { text: "mismatched parts", bad: true };
   if (stage.kind !== "queue") return { text: stage.detail, bad: stage.id === run.lane && isBad(run) };
   const level = run.fills[stage.id];
   if (level === undefined) return { text: "fill not sampled" };
   const starved = waitedOn && isStuck(run) && level <= stage.floor;
-  return { text: `${level} of ${stage.capacity > 0 ? stage.capacity : "∞"}${starved ? ": starved" : ""}`, bad: starved, level };
+  const text = `${level} of ${stage.capacity > 0 ? stage.capacity : "∞"}${starved ? ": starved" : ""}`;
+  return { text, bad: starved, slow: stage === bottleneck, level };
 }
 
 function drawStage(stage, { x, y }, state, active) {
   const line = (top, style, text, most) => svg("text", { x: 8, y: top, class: style }, clip(text, most));
   const head = stage.title.length > 18 ? (stage.title.match(/^.{1,18}(?= )/) ?? [stage.title])[0] : stage.title;
-  const classes = ["stage", stage.kind, active ? "active" : "", state.bad ? "bad" : ""].join(" ");
+  const classes = ["stage", stage.kind, active ? "active" : "", state.bad ? "bad" : state.slow ? "slow" : ""].join(" ");
   const group = svg("g", { transform: `translate(${x} ${y})`, class: classes },
     svg("title", {}, [stage.title, stage.detail, stage.site].filter(Boolean).join("\n")),
     svg("rect", { class: "box", width: BOX.width, height: BOX.height, rx: stage.kind === "runner" ? 14 : 4 }),
@@ -103,6 +110,11 @@ function drawDiagram(session, run) {
   diagram.replaceChildren(head, ...arrows, ...(stages.length ? stages : [empty]));
   const size = stages.length ? [width, height] : [400, 30];
   diagram.setAttribute("viewBox", `0 0 ${size.join(" ")}`);
+  // Letters differ in width, so a line that is short enough by count can still leave its box.
+  for (const text of diagram.querySelectorAll(".stage text")) {
+    if (text.getComputedTextLength() <= BOX.width - 14) continue;
+    fill(text, { textLength: BOX.width - 14, lengthAdjust: "spacingAndGlyphs" }, []);
+  }
   diagram.style.cssText = `width: 100%; max-width: ${size[0]}px; min-width: ${size[0] * 0.75}px`;
 }
 
@@ -137,7 +149,10 @@ function drawCharts(session) {
   byId("charts").replaceChildren(...queues.flatMap((queue) => {
     const points = samples.map(([time, fills]) =>
       `${(1000 * (time - samples[0][0])) / (seconds || 1)},${36 - 36 * share(queue, fills[queue.id] ?? 0)}`);
-    return [html("p", { class: "small" }, `${queue.title}: ${samples.length} samples in ${seconds.toFixed(1)} s`),
+    const levels = samples.map(([, fills]) => fills[queue.id] ?? 0);
+    const range = `at most ${Math.max(...levels)} of ${queue.capacity > 0 ? queue.capacity : "∞"}`;
+    const caption = `${queue.title}: held ${range}, in ${samples.length} samples over ${seconds.toFixed(1)} s`;
+    return [html("p", { class: "small" }, caption),
       svg("svg", { viewBox: "0 0 1000 36", preserveAspectRatio: "none" },
         svg("polygon", { points: `0,36 ${points.join(" ")} 1000,36` }))];
   }));
@@ -156,10 +171,11 @@ function showBottleneck(session, number) {
     return queue.capacity > queue.floor + 2 && mostly((fills) => fills[queue.id] <= queue.floor + 1)
       && before.every((other) => mostly((fills) => fills[other.id] > other.floor));
   });
+  bottleneck = slow;
   byId("bottleneck").hidden = !slow;
   byId("bottleneck").textContent = slow
     ? `Bottleneck: '${slow.title}' is nearly empty in most samples. `
-      + "The script waits for the threads that fill it: give them more threads, or less to do."
+      + "The script waits for the threads that fill it: add threads, or give them less to do."
     : "";
 }
 
@@ -200,7 +216,7 @@ function show(index) {
     showBottleneck(session, run.session);
   }
   drawDiagram(session, run);
-  const split = run.codes.includes("split-fetch") ? " The rest of it is thrown away: split-fetch." : "";
+  const split = run.codes.map((code) => SPLITS[code]).find(Boolean) ?? "";
   byId("run").className = isBad(run) ? "bad" : "";
   byId("run").replaceChildren(
     html("p", {}, html("b", {}, `${run.site}  `), html("code", {}, run.source)),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections import Counter
 from typing import Any, Sequence
 
@@ -19,13 +20,15 @@ _MOST_SUMMARIES = 40
 
 def timeline(examiner: Examiner, findings: Sequence[Finding], stopped: bool) -> list[dict[str, Any]]:
     history = examiner.history
+    # Each takes a walk through the graph, and a step can have hundreds of runs.
+    lane, label = functools.lru_cache(None)(lane_of), functools.lru_cache(None)(label_of)
 
     def entry(step: Step, kind: str, time: float, **fields: Any) -> dict[str, Any]:
         return {
             "kind": kind,
             "session": step.session.number,
-            "lane": lane_of(step),
-            "label": label_of(step),
+            "lane": lane(step),
+            "label": label(step),
             "site": short(step.site),
             "source": step.site.source[:200] if step.site else "",
             "time": time,
@@ -51,7 +54,7 @@ def timeline(examiner: Examiner, findings: Sequence[Finding], stopped: bool) -> 
     rest: dict[tuple[int, str], dict[str, Any]] = {}
     ends = {step: end for step, _, _, end in history.streaks}
     for step in history.steps.values():
-        key = (step.session.number, lane_of(step))
+        key = (step.session.number, lane(step))
         if step.runs > shown[step]:
             if key not in rest:
                 rest[key] = entry(step, "more", ends.get(step, history.now), count=0)

@@ -36,18 +36,19 @@ print("labels:", *[row[0] for row in records])
 
 # %% The mistake
 # We want 32 x 32 x 3, and 3,072 values fit that shape, so reshape to it. There is no error.
-planes = tf.constant(np.stack(records)[:, 1:])
-with tf.Session() as sess:
-    wrong = sess.run(tf.reshape(planes, [-1, 32, 32, 3]))
+image = tf.reshape(values[1:], [32, 32, 3])
+with tf.train.MonitoredSession() as sess:
+    wrong = [sess.run(image) for _ in originals]
 print("wrong:", sum(map(np.array_equal, wrong, originals)), "of", len(originals), "pictures match")
 
 # %% Why, and the fix
 # reshape() never moves a value; it only decides where rows end. It took three neighbouring red values for one
 # pixel's red, green and blue, so each plane became three small grey copies. Reshape to the order in the file,
 # which is channel, row, column, and then move the channel axis to the end with transpose().
-with tf.Session() as sess:
-    right = sess.run(tf.transpose(tf.reshape(planes, [-1, 3, 32, 32]), [0, 2, 3, 1]))
+image = tf.transpose(tf.reshape(values[1:], [3, 32, 32]), [1, 2, 0])
+with tf.train.MonitoredSession() as sess:
+    right = [sess.run(image) for _ in originals]
 print("right:", sum(map(np.array_equal, right, originals)), "of", len(originals), "pictures match")
 print("picture 0, reshaped".ljust(35), "picture 0, transposed")
-for rows in zip(wrong[0, ::2].mean(axis=2), right[0, ::2].mean(axis=2)):
+for rows in zip(wrong[0][::2].mean(axis=2), right[0][::2].mean(axis=2)):
     print(*["".join("....:+*@"[int(value) // 32] for value in row) for row in rows], sep=" " * 4)
