@@ -22,7 +22,7 @@ def judge_dtype(values: Sequence[bytes], widths: Sequence[int] = (1, 2, 4, 8)) -
     if not data.any():
         return _DEFAULTS[widths[0]][:1]
     if widths == [1]:
-        return _signed_or_not(data, 1)
+        return _signed_bytes_or_not(data)
     for width in widths:
         if width > 1 and _are_floats(data, width, widths):
             return [f"float{8 * width}"] if width > 2 else _half_or_integer(data)
@@ -31,7 +31,7 @@ def judge_dtype(values: Sequence[bytes], widths: Sequence[int] = (1, 2, 4, 8)) -
         if order:
             return _signed_or_not(data, width, order)
     if widths[0] == 1:
-        return _signed_or_not(data, 1)
+        return _signed_bytes_or_not(data)
     return [dtype for width in widths for dtype in _DEFAULTS[width]]
 
 
@@ -133,13 +133,53 @@ def _carries(low: np.ndarray, high: np.ndarray) -> bool:
     return any(len(vote) >= 8 and vote.mean() < -0.6 for vote in votes)
 
 
-def _step(numbers: np.ndarray) -> float:
-    """The mean difference between neighbours, for whichever number of channels makes it least."""
-    lags = [lag for lag in (1, 3, 4) if lag < len(numbers)]
-    return min((float(np.abs(numbers[lag:] - numbers[:-lag]).mean()) for lag in lags), default=0.0)
+def _step(lane: np.ndarray) -> float:
+    """The mean difference between neighbouring bytes, at the number of channels that makes it least."""
+    return min((_wrapped_step(lane, lag) for lag in (1, 3, 4) if lag < len(lane)), default=0.0)
 
 
-def _signed_or_not(data: np.ndarray, width: int, order: str = "<") -> list[str]:
+def _wrapped_step(lane: np.ndarray, lag: int) -> float:
+    """From 255 to 0 is a step of one, as it is in the high byte of a signed number."""
+    return float(np.abs((lane[lag:] - lane[:-lag]).astype(np.int8).astype(np.int16)).mean())
+
+
+def _signed_bytes_or_not(data: np.ndarray) -> list[str]:
+    """Nearly all 8-bit pictures are unsigned, so it takes evidence even to ask."""
+    if len(data) < 128:
+        return ["uint8"]
+    lag = min((1, 3, 4), key=lambda lag: _wrapped_step(data, lag))
+    unsigned, signed = data.astype(np.int32), data.view(np.int8).astype(np.int32)
+    counts = np.bincount(data, minlength=256)
+    # Pure black and white pile up at the two ends of the true range.
+    ends, middle = (counts[np.arange(at - 8, at + 8)] for at in (0, 128))
+    pile_at_ends, pile_in_middle = ends.max() / (np.median(ends) + 2), middle[7:9].max() / (np.median(middle) + 2)
+    if pile_at_ends > max(6, pile_in_middle) or not _is_like_a_photograph(signed, lag, pile_in_middle > 12):
+        return ["uint8"]
+    bends = [np.abs(one[2 * lag :] - 2 * one[lag:-lag] + one[: -2 * lag]) for one in (unsigned, signed)]
+    triples = unsigned[2 * lag :] << 16 | unsigned[lag:-lag] << 8 | unsigned[: -2 * lag]
+    differing = np.flatnonzero(bends[0] != bends[1])
+    differing = differing[np.unique(triples[differing], return_index=True)[1]]
+    if len(differing) < 6:
+        return ["uint8"]
+    # How much more gently it bends as signed, wherever the two readings differ.
+    gain, doubt = (np.log1p(bends[0][differing]) - np.log1p(bends[1][differing])).mean(), 3 / len(differing) ** 0.5
+    if gain > 1 + doubt and ends.all():
+        return ["int8"]
+    return ["int8", "uint8"] if gain > 0.15 + doubt or gain > -0.5 and pile_in_middle > 4 else ["uint8"]
+
+
+def _is_like_a_photograph(signed: np.ndarray, lag: int, is_clipped: bool) -> bool:
+    """Unlike noise it is smooth, and unlike ramps and line art it takes varied steps and never wraps round."""
+    steps = signed[lag:] - signed[:-lag]
+    sizes = np.abs(steps)
+    repeats = np.count_nonzero((steps[lag:] == steps[:-lag]) & (sizes[lag:] > 1))
+    wraps = np.count_nonzero((sizes > 232) & (np.abs(signed[lag:] + 0.5) < 127) & (np.abs(signed[:-lag] + 0.5) < 127))
+    crossings = np.count_nonzero((sizes < 24) & ((signed[lag:] < 0) != (signed[:-lag] < 0)))
+    is_varied = len(np.unique(steps)) >= 16 and repeats < np.count_nonzero(sizes > 1) / 2
+    return bool(is_varied and sizes.mean() < signed.std() * 0.85 and (is_clipped or wraps <= crossings / 8))
+
+
+def _signed_or_not(data: np.ndarray, width: int, order: str) -> list[str]:
     """Read with the wrong sign, a picture tears wherever it crosses the middle of the range."""
     signed, unsigned = data.view(f"{order}i{width}"), data.view(f"{order}u{width}")
     names = [dtype.str if order == ">" else dtype.name for dtype in (unsigned.dtype, signed.dtype)]
@@ -153,9 +193,6 @@ def _signed_or_not(data: np.ndarray, width: int, order: str = "<") -> list[str]:
     # Black beside white is a step of one when signed, and says nothing.
     at_zero = np.count_nonzero((gaps < half / 4) & (np.abs(first * second)[crossing] > 0))
     at_middle = np.count_nonzero(gaps > half * 1.75)
-    if width == 1:
-        natural = len(np.unique(signed[np.abs(signed.astype(np.int16)) < 32])) > 48
-        return [names[bool(natural and at_zero > 200 and at_zero > 8 * at_middle and gaps.mean() < half / 2)]]
     if np.abs(signed.astype(np.float64)).max() < half / 4 and signed.max() > 0 or at_zero > 4 * at_middle + 8:
         return names[1:]
     return names[:1] if at_middle > 4 * at_zero + 8 else names

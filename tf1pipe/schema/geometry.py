@@ -20,6 +20,12 @@ from tf1pipe.schema.sampling import Sample, commonest
 from tf1pipe.schema.storage_forms import Stored
 
 _WIDTHS = (1, 2, 4, 8)
+_LAYOUT_NOTES = {
+    None: "; channels assumed interleaved",
+    "hwc": "",
+    "chw": "; the pixels are smooth only as colour planes",
+    "either": "; the pixels could be colour planes or interleaved",
+}
 
 
 class Reading(NamedTuple):
@@ -126,6 +132,10 @@ class _Values:
         if not widths:
             return None
         dtypes = self._dtypes([value for _, value in fitting], widths)
+        if not exact and self.is_bytes and not self.dtype_is_known and ratio == 2 * np.dtype(dtypes[0]).itemsize:
+            # Two channels are rare: one value of twice the width, or four of half, is as likely.
+            rivals = [width for width in widths if 2 * width != ratio]
+            dtypes += [dtype for width in rivals for dtype in self._dtypes([value for _, value in fitting], [width])]
         fields, reason = [], f"shape from {_listed(field)}"
         for dtype in dtypes:
             typed = replace(field, dtype=dtype)
@@ -135,7 +145,7 @@ class _Values:
                 note = "; grey and colour pictures are mixed"
                 continue
             arranged, note = self._arrange(typed, fitting, channels)
-            fields.append(arranged)
+            fields += arranged
         if not self.dtype_is_known and (ratio not in (1, 3) or dtypes != ["uint8"]):
             reason += f"; {ratio} bytes a {'value' if exact else 'pixel'}, which read as {' or '.join(dtypes)}"
         return Reading(self.field.key, fields, reason + note, "stated")
@@ -197,7 +207,7 @@ class _Values:
     def _mixes_grey_and_colour(self, field: Field) -> bool:
         return field.dtype == "uint8" and {1, 3} <= set(self._ratios(field)) and self.given.layout != "chw"
 
-    def _arrange(self, field: Field, fitting: list[tuple[Example, Any]], extra: int) -> tuple[Field, str]:
+    def _arrange(self, field: Field, fitting: list[tuple[Example, Any]], extra: int) -> tuple[list[Field], str]:
         """Settle the layout. ``extra`` is the number of channels that the stored shape leaves out."""
         first = _shape_in(field, fitting[0][0]) or ()
         sizes: Any = field.shape
@@ -207,28 +217,28 @@ class _Values:
                 self.given.layout == "chw" and len(first) >= 3 and (first[-1] > 4 or first[-3] <= 4 or len(first) > 3)
             )
             if told or not self.given.layout and not own and _is_channels_first(first):
-                return replace(field, layout="chw"), "; channels come first"
+                return [replace(field, layout="chw")], "; channels come first"
             if len(first) not in (2, 3) or own and not self.given.layout:
-                return field, ""
+                return [field], ""
             sizes = tuple(f"{sizes}[{at}]" for at in range(len(first)))
         sizes = (*sizes, extra) if extra > 1 else sizes
         height, width, channels = (*first, extra)[:3]
         alike = [value for example, value in fitting if _shape_in(field, example) == first]
         pixels = smoothness.Pixels([self._array(value, field.dtype) for value in alike])
         judged = smoothness.judge_layout(pixels, height, width, channels)
-        if judged is None and height != width and smoothness.judge_layout(pixels, width, height, channels) == "chw":
-            judged = "chw" if smoothness.sides_are_swapped(pixels, height, width, 1) else None
-        layout = self.given.layout or judged or "hwc"
-        note = "; the pixels are smooth only as colour planes" if layout == "chw" and not self.given.layout else ""
-        if smoothness.sides_are_swapped(pixels, height, width, 1 if layout == "chw" else channels):
-            sizes, note = (
-                (sizes[1], sizes[0], *sizes[2:]),
-                note + "; the rows line up only with height and width swapped",
-            )
-        if layout == "chw" and len(sizes) == 3:
-            return replace(field, shape=(sizes[2], *sizes[:2]), layout="chw"), note
-        assumed = "; channels assumed interleaved" if channels > 1 and not judged and not self.given.layout else ""
-        return replace(field, shape=sizes) if note or extra > 1 else field, note + assumed
+        is_turned = not judged and smoothness.judge_layout(pixels, width, height, channels) == "chw"
+        if is_turned and smoothness.sides_are_swapped(pixels, height, width, 1):
+            judged = "chw"
+        chosen = self.given.layout or judged or "hwc"
+        layouts = ["chw", "hwc"] if chosen == "either" else [chosen]
+        note = "" if self.given.layout or channels == 1 else _LAYOUT_NOTES[judged]
+        is_swapped = smoothness.sides_are_swapped(pixels, height, width, 1 if layouts[0] == "chw" else channels)
+        if is_swapped:
+            sizes = (sizes[1], sizes[0], *sizes[2:])
+            note += "; the rows line up only with height and width swapped"
+        as_stated = replace(field, shape=sizes) if is_swapped or extra > 1 or len(layouts) > 1 else field
+        as_planes = replace(field, shape=(sizes[2], *sizes[:2]), layout="chw") if len(sizes) == 3 else as_stated
+        return [as_planes if layout == "chw" else as_stated for layout in layouts], note
 
 
 def _length(value: Any) -> int:

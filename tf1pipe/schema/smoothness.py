@@ -34,7 +34,8 @@ class Pixels:
     def __init__(self, pictures: Sequence[np.ndarray]) -> None:
         self.size = pictures[0].size
         most = max(1, 4 * _VALUES_PER_LAG // max(self.size, 1))
-        values = np.array([picture.ravel() for picture in pictures[:most]], np.float64)
+        with np.errstate(invalid="ignore"):
+            values = np.array([picture.ravel() for picture in pictures[:most]], np.float64)
         self.values = np.where(np.isfinite(values), values, 0).clip(-1e30, 1e30)
         # An odd stride that is no multiple of three visits every channel.
         self._stride = next(n for n in range(self.values.size // _VALUES_PER_LAG + 1, 1 << 62) if n % 6 in (1, 5))
@@ -89,6 +90,17 @@ class Pixels:
         energy = float((edges**2).mean())
         return float((edges[:, 1:] * edges[:, :-1]).mean()) / energy if energy else 0.0
 
+    def echo(self, planes: int, row: int) -> float:
+        """How much better the edges of equal parts agree as they lie than ``row`` further on. Stripes have none."""
+        parts = self.values.reshape(len(self.values), planes, -1)[:, :3, : _VALUES_PER_LAG + row]
+        edges = np.sign(parts[..., planes:] - parts[..., :-planes])
+        energy = float((edges**2).mean())
+        if not energy or edges.shape[2] <= row:
+            return 0.0
+        first, second = edges[:, :-1], edges[:, 1:]
+        shifted = max((first[..., row:] * second[..., :-row]).mean(), (first[..., :-row] * second[..., row:]).mean())
+        return float((first * second).mean() - max(shifted, 0)) / energy
+
     def seam(self, planes: int, width: int) -> float:
         """How the steps between rows at the joins of ``planes`` equal parts compare with the rows around them."""
         steps = np.abs(np.diff(self.values.reshape(len(self.values), -1, width), axis=1)).mean(axis=(0, 2))
@@ -101,20 +113,29 @@ class Pixels:
 
 
 def judge_layout(pixels: Pixels, height: int, width: int, channels: int) -> str | None:
-    """``chw`` or ``hwc`` for pictures of a known size, or None where the pixels give no evidence."""
+    """For pictures of a known size: ``chw``, ``hwc``, ``either`` if the evidence is split, or None without any."""
     if channels == 1 or min(height, width) < _SHORTEST_SIDE:
         return None
-    if pixels.is_interleaved(channels):
-        return "hwc"
+    colours = pixels.values.reshape(-1, channels)[:, :3]
+    steps = np.diff(pixels.values[:, :_VALUES_PER_LAG])
+    # Grey stored as colour, and numbers that count up, can be smoother as planes by accident.
+    if (colours == colours[:, :1]).all() or np.mean((steps[:, 1:] == steps[:, :-1]) & (steps[:, 1:] != 0)) > 0.5:
+        return None
     planar = pixels.roughness(1) + pixels.roughness(width)
     interleaved = pixels.roughness(channels) + pixels.roughness(width * channels)
-    if planar >= interleaved * (1 - pixels.chance):
-        return "hwc" if interleaved < planar * (1 - pixels.chance) else None
+    is_smoother = planar < interleaved * (1 - pixels.chance)
+    echoes = pixels.echo(channels, width * channels) > 0.15 + pixels.chance
     # A plain ramp is smoother as planes too, so more is needed: rows that line up, or a break between the planes.
     rows_line_up = pixels.dip(width, 1) > 1 + pixels.chance and pixels.roughness(width) > 0
-    if rows_line_up or height % channels and pixels.seam(channels, width) > 2:
+    if echoes and is_smoother:
         return "chw"
-    return None
+    if echoes and planar < 1.3 * interleaved and is_smooth(pixels, width, 1):
+        return "either"
+    if pixels.is_interleaved(channels):
+        return "either" if is_smoother and rows_line_up else "hwc"
+    if not is_smoother:
+        return "hwc" if interleaved < planar * (1 - pixels.chance) else None
+    return "chw" if rows_line_up or height % channels and pixels.seam(channels, width) > 2 else None
 
 
 def sides_are_swapped(pixels: Pixels, height: int, width: int, channels: int) -> bool:
@@ -122,7 +143,8 @@ def sides_are_swapped(pixels: Pixels, height: int, width: int, channels: int) ->
     if height == width or min(height, width) < 2 * _SHORTEST_SIDE:
         return False
     smoother = pixels.roughness(height * channels) < pixels.roughness(width * channels) * (0.9 - pixels.chance)
-    natural = pixels.roughness(height * channels) > 0 and is_smooth(pixels, height, channels)
+    is_varied = len(np.unique(pixels.values[0, :_VALUES_PER_LAG])) >= 16  # a pattern lines up at many widths
+    natural = is_varied and pixels.roughness(height * channels) > 0 and is_smooth(pixels, height, channels)
     return smoother and natural and pixels.dip(height, channels) > 1.05 + pixels.chance
 
 
@@ -131,6 +153,19 @@ def find_arrangements(pixels: Pixels) -> tuple[list[Arrangement], bool]:
     interleaved = [channels for channels in (3, 4, 2) if pixels.is_interleaved(channels)]
     channels = min(interleaved, key=pixels.roughness, default=1)
     channels = 2 if channels == 4 and 2 in interleaved and pixels.roughness(2) < pixels.roughness(4) else channels
+    found, clear = _arrangements_with(pixels, channels)
+    if found and channels > 1:
+        # A fine pattern can pass for channels. Then rows of some other length line up better.
+        row = found[0].width * channels
+        others = [one for one in _arrangements_with(pixels, 1)[0] if one.width >= 4 * _SHORTEST_SIDE]
+        if others and pixels.roughness(others[0].width) < pixels.roughness(row):
+            return found + others, False
+    elif found and found[0].width % 3 == 0 and pixels.roughness(3) < pixels.roughness(2):
+        return found + _arrangements_with(pixels, 3)[0], False
+    return found, clear
+
+
+def _arrangements_with(pixels: Pixels, channels: int) -> tuple[list[Arrangement], bool]:
     count = pixels.size // channels
     widths = [width for width in _divisors(count) if min(width, count // width) >= _SHORTEST_SIDE]
     widths = [width for width in widths if pixels.dip(width, channels) > 1 and is_smooth(pixels, width, channels)]
@@ -173,7 +208,7 @@ def _with_planes(pixels: Pixels, found: list[Arrangement], clear: bool) -> tuple
     likeness, seam = pixels.plane_likeness(planes), pixels.seam(planes, width)
     planar = Arrangement(rows // planes, width, planes, "chw")
     if likeness > 0.4 and seam > 0.9 or likeness > 0.7 and rows > 1.5 * width:
-        return [planar, *found], clear
+        return [planar, *found], clear and planar.height >= 2 * _SHORTEST_SIDE
     if likeness > 0.4 or seam > 1 and (likeness > 0.15 or rows > 1.5 * width):
         return [planar, *found], False
     return found, clear
