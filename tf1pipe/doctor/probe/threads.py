@@ -58,6 +58,8 @@ def _read_stack(top: FrameType, thread: threading.Thread, matters: bool, session
         stopping = arguments["self"].should_stop()
         gives_up = stopping and arguments["stop_grace_period_secs"] <= _SHORT_GRACE_SECONDS
         return {"doing": "busy" if gives_up else "join", "stop_requested": stopping}
+    if ("pool.py", "wait") in calls or ("_base.py", "result") in calls:  # the work may be in another process
+        return {"doing": "busy"}
     join, wait = calls.get(("threading.py", "join")), calls.get(("threading.py", "wait"))
     if join and join.f_locals["timeout"] is None:
         awaited = join.f_locals["self"].ident

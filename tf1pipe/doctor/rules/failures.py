@@ -7,7 +7,7 @@ from typing import Iterator, Sequence
 
 from tf1pipe.doctor.dataflow import Node
 from tf1pipe.doctor.findings import Finding, Site, at, quoted
-from tf1pipe.doctor.history import Failure, History, Runner
+from tf1pipe.doctor.history import Failure, History, Runner, Step
 
 _UNINITIALIZED = re.compile(r"uninitialized|Could not find variable|(Resource|Container) localhost\S* does not exist")
 _FAILED_NODE = re.compile(r"\[\[(?:\{\{)?node ([^\s}\]]+)")
@@ -80,7 +80,7 @@ def explain_failures(history: History, known: Sequence[Finding]) -> Iterator[Fin
     for failure in list(distinct.values())[::-1]:
         found = _restarted(history, failure) or _explain(failure, subjects)
         if found:
-            yield found
+            yield found._replace(severity="warning") if _was_skipped(history, failure) else found
     feeders = {step.thread: step for step in history.steps.values() if step.enqueues}
     in_a_run = {failure.thread for failure in history.failures}
     for failure in history.thread_failures:
@@ -102,6 +102,12 @@ def thread_died(failure: Failure) -> Finding:
     message = f"The thread {quoted(failure.thread)} died of {failure.error}: {failure.cause} Its queue gets no more."
     fix = "Fix that error, and let it reach the main thread:\nwith coord.stop_on_exception():\n    ...  # the loop"
     return Finding("runner-error", failure.site, message, fix)
+
+
+def _was_skipped(history: History, failure: Failure) -> bool:
+    """Feeding files one at a time and catching the error is how a script weeds out the bad ones."""
+    step = failure.source
+    return isinstance(step, Step) and bool(step.feeds and step.runs) and not step.taps and history.fatal is None
 
 
 def _restarted(history: History, failure: Failure) -> Finding | None:

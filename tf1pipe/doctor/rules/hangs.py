@@ -64,16 +64,17 @@ def must_stop(history: History, known: Sequence[Finding], timeout: float, waitin
     blocked = [thread for thread in history.threads if thread["doing"] in ("fetch", "enqueue", "await-stop")]
     blocked = [thread for thread in blocked if not (main["doing"] == "exit" and thread["daemon"])]
     local = not any(session.remote for session in history.sessions.values())
-    if main["doing"] in ("join", "exit") and (
-        (stuck and blocked and local and waited > PATIENCE_SECONDS) or waited > timeout
-    ):
+    joining = main["doing"] in ("join", "exit")
+    if joining and blocked and stuck and local and waited > PATIENCE_SECONDS:
         return [_stuck_join(history, main, blocked)]
-    if main["doing"] == "wait" and blocked and waited > timeout:
-        return [
-            _stalled(
-                history, Site.of(main["site"]), f"The main thread has waited {waited:.0f} s, and no run has ended."
-            )
-        ]
+    # Threads that compute are getting somewhere, even if none of them uses a session.
+    if waited <= timeout or not (_is_idle(history) or (joining and blocked)):
+        return None
+    if main["doing"] == "exit" or (joining and blocked):
+        return [_stuck_join(history, main, blocked)]
+    if joining or (main["doing"] == "wait" and blocked):
+        opening = f"The main thread has waited {waited:.0f} s for other threads, and no run has ended."
+        return [_stalled(history, Site.of(main["site"]), opening)]
     return None
 
 
