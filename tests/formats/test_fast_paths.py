@@ -10,6 +10,7 @@ from tf1pipe.formats.columns import read_columns
 from tf1pipe.formats.encoders import encode_jpeg, encode_jpegs
 from tf1pipe.formats.example import kind_of, parse_example
 from tf1pipe.formats.frames import SLACK, Chunk
+from tf1pipe.formats.json_values import small_features, small_features_of_columns
 from tf1pipe.formats.sources import Source
 from tf1pipe.readers.engines import Engine
 from tf1pipe.schema.decoder import Decoder
@@ -96,6 +97,9 @@ def test_a_uniform_span_agrees_with_single_records(dtype, layout, bgr, labels, r
     assert as_uniform(decoder, chunk_of(sound), 0) is not None
     for payloads in (sound, damaged(sound, flips)):
         span = as_uniform(decoder, chunk_of(payloads), 0)
+        smalls = span and small_features_of_columns(span.columns, span.checked[0].example.features, ["x"])
+        assert smalls or payloads is not sound
+        assert not smalls or smalls == [small_features(parse_example(one).features, ["x"]) for one in payloads]
         for image, label, payload in zip(*Engine(decoder).batch([span], False), payloads) if span else ():
             record = decoder.check(payload)
             np.testing.assert_array_equal(image, decoder.image(record.images))

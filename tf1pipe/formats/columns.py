@@ -26,6 +26,9 @@ class Column(NamedTuple):
     starts: np.ndarray
     sizes: np.ndarray
 
+    def cut(self, start: int, stop: int) -> Column:
+        return self._replace(starts=self.starts[start:stop], sizes=self.sizes[start:stop])
+
     def rows(self) -> np.ndarray | None:
         """The bytes as a matrix, or None if their sizes differ."""
         size = int(self.sizes[0])

@@ -8,6 +8,7 @@ from typing import Any, Mapping
 
 import numpy as np
 
+from tf1pipe.formats.columns import Column
 from tf1pipe.formats.example import Values
 from tf1pipe.formats.text import is_text
 
@@ -36,3 +37,18 @@ def small_features(features: Mapping[str, Values], leave_out: Any = ()) -> dict[
             listed = to_json(values)
             small[key] = listed[0] if len(listed) == 1 else listed
     return small
+
+
+def small_features_of_columns(
+    columns: Mapping[str, Column], first: Mapping[str, Values], leave_out: Any
+) -> list[dict[str, Any]] | None:
+    """The fast path of :func:`small_features`, for records that differ from the ``first`` only in single integers."""
+    varying = {key: one.integers() for key, one in columns.items() if key not in leave_out and not one.is_constant()}
+    if any(numbers is None for numbers in varying.values()):
+        return None
+    shared = small_features(first, leave_out)
+    rows = [dict(shared) for _ in next(iter(columns.values())).starts]
+    for key, numbers in varying.items():
+        for row, number in zip(rows, np.asarray(numbers).tolist()):
+            row[key] = number
+    return rows

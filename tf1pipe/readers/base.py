@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import random
+from contextlib import closing
 from functools import lru_cache
 from typing import Any, Callable, Generator, Iterator, Sequence, TypeVar
 
@@ -14,12 +15,14 @@ from tf1pipe.formats.paths import Files, resolve
 from tf1pipe.formats.resizing import checked_size
 from tf1pipe.formats.sources import Source, check_unchanged
 from tf1pipe.readers import flow
+from tf1pipe.readers.ahead import ahead
 from tf1pipe.readers.engines import Engine
 from tf1pipe.readers.record import Record
 from tf1pipe.schema.decoder import Decoder
 from tf1pipe.schema.infer import infer
 from tf1pipe.schema.options import Order, check_count
 from tf1pipe.schema.overrides import Overrides
+from tf1pipe.schema.sampling import Read
 from tf1pipe.schema.spans import Span, check_chunk
 
 R = TypeVar("R", bound="Reader")
@@ -142,12 +145,13 @@ def read_items(
     engine.follow(source_at)
     spans = read_spans(engine.decoder, source_at, len(sources), start)
     if order.batch_size:
-        return flow.decode_batches(engine, spans, order.batch_size, skips)
+        # The next batch is checked while this one is decoded.
+        return flow.decode_batches(engine, engine.scope.enter_context(closing(ahead(spans))), order.batch_size, skips)
     return flow.decode_each(engine, spans)
 
 
 def read_spans(
-    decoder: Decoder, source_at: Callable[[int], Source | None], files: int, start: int = 0
+    decoder: Decoder, source_at: Callable[[int], Source | None], files: int, start: int = 0, read: Read = read_chunks
 ) -> Iterator[Span | DataError]:
     number, has_sound = 0, start > 0
     first_epoch: list[tuple[Source, int]] = []
@@ -155,7 +159,7 @@ def read_spans(
         source, before = source_at(visit), number
         if source is None:
             return
-        for chunk in read_chunks(source, decoder.limits):
+        for chunk in read(source, decoder.limits):
             for span in check_chunk(decoder, chunk, number, start):
                 has_sound = has_sound or isinstance(span, Span)
                 yield span._replace(visit=visit) if isinstance(span, Span) else span

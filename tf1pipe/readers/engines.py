@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import ExitStack
 from typing import Any, Callable, Iterator, Sequence, Tuple, Union
 
 import numpy as np
@@ -19,9 +20,11 @@ class Engine:
 
     def __init__(self, decoder: Decoder) -> None:
         self.decoder = decoder
+        self.scope = ExitStack()  # of what serves one pass over some files
 
     def follow(self, source_at: Callable[[int], Source | None]) -> None:
         """Say which files are coming, in order."""
+        self.scope.close()
 
     def each(self, span: Span) -> Iterator[Pair]:
         if span.pixels is None:
@@ -45,7 +48,7 @@ class Engine:
             return error
 
     def close(self) -> None:
-        pass
+        self.scope.close()
 
 
 def are_alike(spans: Sequence[Span]) -> bool:

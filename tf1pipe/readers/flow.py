@@ -9,6 +9,8 @@ from typing import Any, Callable, Iterable, Iterator, Sequence
 import numpy as np
 
 from tf1pipe.errors import DataError
+from tf1pipe.formats.example import parse_example
+from tf1pipe.formats.json_values import small_features_of_columns
 from tf1pipe.readers.engines import Engine, Pair
 from tf1pipe.readers.record import Batch, Record
 from tf1pipe.schema.decoder import Decoder
@@ -136,9 +138,14 @@ def _decode_step(engine: Engine, step: Sequence[Span | DataError], is_cut_short:
 def _records(decoder: Decoder, span: Span, pairs: Iterator[Pair]) -> Iterator[Item]:
     chunk = span.chunk
     stored: Sequence[Any] = chunk.payloads() if span.pixels else [record.example for record in span.checked]
+    smalls = None
+    if span.columns and decoder.keeps_encoded:  # a dump lists them for every record
+        smalls = small_features_of_columns(span.columns, parse_example(stored[0]).features, decoder.schema._pixel_keys)
     for at, (offset, pair) in enumerate(zip(chunk.offsets.tolist(), pairs)):
         if isinstance(pair, DataError):
             yield pair.at(chunk.place(at))
         else:
             place = chunk.source.path, chunk.first + at, offset
-            yield Record(pair[0], pair[1], place, span.number + at, span.visit, stored[at], decoder)
+            record = Record(pair[0], pair[1], place, span.number + at, span.visit, stored[at], decoder)
+            record._small = smalls[at] if smalls else None
+            yield record

@@ -34,6 +34,7 @@ class GraphEngine(Engine):
         self._last_visit = -1
 
     def follow(self, source_at: Callable[[int], Source | None]) -> None:
+        super().follow(source_at)
         self._source_at, self._next = source_at, None
 
     def each(self, span: Span) -> Iterator[Pair]:
@@ -66,6 +67,7 @@ class GraphEngine(Engine):
         return values[0] if route.image else None, values[-1] if route.label else None
 
     def close(self) -> None:
+        super().close()
         self.feed.close()
 
     def _line_up(self, spans: Sequence[Span]) -> None:

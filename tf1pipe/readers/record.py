@@ -9,6 +9,7 @@ import numpy as np
 from tf1pipe.errors import DataError, Place
 from tf1pipe.formats.conventions import DTYPE, SHAPE, described_array
 from tf1pipe.formats.example import Example, Values, parse_example
+from tf1pipe.formats.json_values import small_features
 from tf1pipe.schema import keys
 from tf1pipe.schema.decoder import Decoder, stack
 from tf1pipe.schema.numpy_ops import read_values
@@ -21,7 +22,7 @@ class Record:
     bytes) are its place in its file. Everything else is decoded from the same bytes when it is asked for.
     """
 
-    __slots__ = ("image", "label", "path", "index", "offset", "_number", "_visit", "_stored", "_decoder")
+    __slots__ = ("image", "label", "path", "index", "offset", "_number", "_visit", "_stored", "_decoder", "_small")
 
     def __init__(
         self, image: Any, label: Any, place: Sequence[Any], number: int, visit: int, stored: Any, decoder: Decoder
@@ -29,6 +30,7 @@ class Record:
         self.image, self.label = image, label
         self.path, self.index, self.offset = place
         self._number, self._visit, self._stored, self._decoder = number, visit, stored, decoder
+        self._small: dict[str, Any] | None = None  # set where a whole chunk's were found at once
 
     @property
     def features(self) -> dict[str, Any]:
@@ -57,17 +59,18 @@ class Record:
     @property
     def boxes(self) -> Any:
         """Rows of ymin, xmin, ymax, xmax as stored, or None if the schema has no boxes."""
-        return self._located(self._decoder.boxes)
+        return self._located(self._decoder.boxes) if self._decoder.schema.boxes else None
 
     @property
     def masks(self) -> Any:
         """Objects x height x width, or height x width classes, at the stored size. None if there are none."""
-        return self._located(self._decoder.masks)
+        return self._located(self._decoder.masks) if self._decoder.schema.masks else None
 
     @property
     def label_names(self) -> Any:
         """A name for each label."""
-        return self._decoder.label_names(self._example, self.label)
+        decoder = self._decoder
+        return decoder.label_names(self._example if decoder.schema.label_text else None, self.label)
 
     def __getitem__(self, key: str) -> Any:
         return self.features[key]
@@ -88,6 +91,12 @@ class Record:
             self._stored = parse_example(self._stored)
         example: Example = self._stored
         return example
+
+    @property
+    def _small_features(self) -> dict[str, Any]:
+        if self._small is None:
+            return small_features(self._example.features, self._decoder.schema._pixel_keys)
+        return self._small
 
     def _located(self, read: Callable[[Example], Any]) -> Any:
         try:

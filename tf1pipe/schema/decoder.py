@@ -94,12 +94,12 @@ class Decoder(NamedTuple):
             return flat[0] if flat.size == 1 and not field.many else flat
         return stack(values) if field.many or len(values) > 1 else np.array(values[0])[()]
 
-    def label_names(self, example: Example, label: Any) -> list[str]:
+    def label_names(self, example: Example | None, label: Any) -> list[str]:
         """A name for each label: the record's own text, a class name, or else the label itself."""
         if label is None or self.has_array_label(label):
             return []
         labels = np.ravel(label).tolist()
-        texts = example.features.get(self.schema.label_text or "")
+        texts = example and example.features.get(self.schema.label_text or "")
         texts = texts if isinstance(texts, list) and len(texts) == len(labels) else [b""] * len(labels)
         names = self.schema.class_names
         shown = [f"{value:g}" if isinstance(value, float) else str(value) for value in labels]
@@ -108,7 +108,12 @@ class Decoder(NamedTuple):
     def has_array_label(self, label: Any) -> bool:
         """Whether the label is one array, as opposed to a list of labels."""
         field = self.schema.label
-        if field is None or field.encoding == "text" or not np.ndim(label) or not np.size(label):
+        if (
+            field is None
+            or field.encoding == "text"
+            or not isinstance(label, np.ndarray)
+            or not label.ndim * label.size
+        ):
             return False
         if field.encoding in LISTS:
             return field.shape is not None

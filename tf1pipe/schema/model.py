@@ -88,6 +88,10 @@ class Schema:
         object.__setattr__(self, "boxes", tuple(self.boxes))
         object.__setattr__(self, "other_images", tuple(self.other_images))
 
+    @property
+    def _pixel_keys(self) -> list[str]:
+        return [field.key for field in (self.image, self.masks, *self.other_images) if field]
+
     def to_json(self) -> str:
         return json.dumps({"format_version": FORMAT_VERSION, **dataclasses.asdict(self)}, indent=2) + "\n"
 

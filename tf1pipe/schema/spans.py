@@ -31,6 +31,7 @@ class Span(NamedTuple):
     checked: list[Checked]  # one for each record, or just one if they are uniform
     pixels: Column | None = None
     labels: np.ndarray | None = None
+    columns: dict[str, Column] | None = None  # of every key, the pixels' included
     visit: int = 0  # which reading of a file it comes from, counted over all epochs
 
     @property
@@ -39,10 +40,11 @@ class Span(NamedTuple):
 
     def cut(self, start: int, stop: int) -> Span:
         part = self._replace(chunk=self.chunk.cut(start, stop), number=self.number + start)
-        if self.pixels is None:
+        if self.pixels is None or self.columns is None:
             return part._replace(checked=self.checked[start:stop])
-        pixels = self.pixels._replace(starts=self.pixels.starts[start:stop], sizes=self.pixels.sizes[start:stop])
-        return part._replace(pixels=pixels, labels=None if self.labels is None else self.labels[start:stop])
+        columns = {key: column.cut(start, stop) for key, column in self.columns.items()}
+        labels = None if self.labels is None else self.labels[start:stop]
+        return part._replace(pixels=self.pixels.cut(start, stop), labels=labels, columns=columns)
 
     def images(self, decoder: Decoder) -> np.ndarray:
         """The pictures of a uniform span, on a leading axis and not yet resized."""
@@ -85,9 +87,9 @@ def as_uniform(decoder: Decoder, chunk: Chunk, number: int, columns: dict[str, C
     if pixels.kind == "int64_list" or _has_encoded_picture(pixels):
         return None
     if label is None:
-        return Span(chunk, number, [first], pixels)
+        return Span(chunk, number, [first], pixels, None, columns)
     labels = _labels(label, columns, first.label) if label.key in columns else None
-    return None if labels is None else Span(chunk, number, [first], pixels, labels)
+    return None if labels is None else Span(chunk, number, [first], pixels, labels, columns)
 
 
 def _one_by_one(decoder: Decoder, chunk: Chunk, number: int) -> Iterator[Span | DataError]:

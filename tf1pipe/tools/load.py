@@ -3,12 +3,18 @@
 from __future__ import annotations
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from typing import Any, Iterator, Sequence
 
 import numpy as np
 
 from tf1pipe.errors import DataError, UsageError
+from tf1pipe.formats.chunks import read_chunks
+from tf1pipe.formats.frames import Chunk
+from tf1pipe.formats.limits import Limits
 from tf1pipe.formats.paths import Files
+from tf1pipe.formats.sources import Source
+from tf1pipe.readers.ahead import ahead
 from tf1pipe.readers.base import read_spans
 from tf1pipe.readers.direct import DirectReader
 from tf1pipe.readers.engines import Engine
@@ -32,12 +38,16 @@ def load(files: Files, schema: Any = None, *, limit: int | None = None, **option
     reader = DirectReader(files, schema, **options)
     reader._inference.with_image()
     sources, decoder = reader._sources, reader._decoder
-    spans = read_spans(decoder, lambda at: sources[at] if at < len(sources) else None, len(sources))
     size = sum(source.size for source in sources if source.compression == "none")
     images, labels = _Growing(), _Growing()
-    # Pillow and NumPy release the interpreter while they decode and copy.
-    with ThreadPoolExecutor(usable_cores()) as threads:
-        workers = ExecutorWorkers(threads, usable_cores())
+    # Pillow and NumPy release the interpreter while they read, decode and copy.
+    with ExitStack() as scope:
+        workers = ExecutorWorkers(scope.enter_context(ThreadPoolExecutor(usable_cores())), usable_cores())
+
+        def read(source: Source, limits: Limits) -> Iterator[Chunk]:
+            return scope.enter_context(closing(ahead(read_chunks(source, limits))))
+
+        spans = read_spans(decoder, dict(enumerate(sources)).get, len(sources), read=read)
         for span, parts in workers.map(lambda span: (span, _decode(Engine(decoder), span)), _tasks(spans, limit)):
             for part in parts:
                 if isinstance(part, DataError):

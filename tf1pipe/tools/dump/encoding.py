@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,32 +28,20 @@ class Encoding(NamedTuple):
             if self.format in ("auto", EXTENSIONS[image.format]) and not field.bgr and not self.scales_all:
                 return EXTENSIONS[image.format], image.data
             image = decoder._replace(keeps_encoded=False).pixels(field, image)
-        if self.format == "npy" or self.format == "auto" and not self._can_draw(image):
-            return "npy", encode_npy(image)
-        if not self._can_draw(image):
-            cause = f"{field.key!r} is {image.dtype} of shape {image.shape}, which {self.format.upper()} cannot hold."
-            raise DataError(cause, "Pass --format npy, or --range if only the values are unusual.")
-        channels = image.shape[2] if image.ndim == 3 else 1
-        fits_jpeg = channels in (1, 3) and max(image.shape) <= JPEG_LONGEST_SIDE
-        lossless = was_encoded or image.dtype.name in ("uint16", "int16", "bool") or not fits_jpeg
-        extension = self.format if self.format != "auto" else "png" if lossless else "jpg"
+        extension = _extension(self, field.key, image.shape, image.dtype, was_encoded)
+        if extension == "npy":
+            return extension, encode_npy(image)
         image = self._scaled(image, extension)
         if extension == "png":
             return extension, encode_png(image)
-        if channels in (2, 4):
+        if image.shape[2:] in ((2,), (4,)):
             warn("JPEG has no alpha channel, so it is dropped. --format png keeps it.")
             image = image[..., :-1]
-        if max(image.shape) > JPEG_LONGEST_SIDE:
-            raise DataError(f"{field.key!r} is longer than JPEG's {JPEG_LONGEST_SIDE} pixels.", "Pass --format png.")
         return extension, image
 
     def needs_range(self, dtype: object) -> bool:
         exact = ("uint8", "bool") if self.format == "jpg" else ("uint8", "bool", "uint16")
         return self.format != "npy" and str(dtype) not in exact
-
-    def _can_draw(self, image: np.ndarray) -> bool:
-        has_range = self.value_range is not None or image.dtype.name in ("uint8", "bool", "uint16")
-        return has_range and fits_a_picture(image.shape, image.dtype)
 
     def _scaled(self, image: np.ndarray, extension: str) -> np.ndarray:
         if image.dtype == bool:
@@ -60,6 +49,22 @@ class Encoding(NamedTuple):
         if not self.scales_all and (image.dtype == np.uint8 or image.dtype == np.uint16 and extension == "png"):
             return image
         return to_bytes(image, self.value_range or (0, 65535))
+
+
+@lru_cache(maxsize=256)
+def _extension(encoding: Encoding, key: str, shape: tuple[int, ...], dtype: np.dtype, was_encoded: bool) -> str:
+    asked = encoding.format
+    has_range = encoding.value_range is not None or dtype.name in ("uint8", "bool", "uint16")
+    if not has_range or not fits_a_picture(shape, dtype):
+        if asked in ("auto", "npy"):
+            return "npy"
+        cause = f"{key!r} is {dtype} of shape {shape}, which {asked.upper()} cannot hold."
+        raise DataError(cause, "Pass --format npy, or --range if only the values are unusual.")
+    is_long = max(shape) > JPEG_LONGEST_SIDE
+    if asked == "jpg" and is_long:
+        raise DataError(f"{key!r} is longer than JPEG's {JPEG_LONGEST_SIDE} pixels.", "Pass --format png.")
+    lossless = was_encoded or dtype.name in ("uint16", "int16", "bool") or is_long or shape[2:] in ((2,), (4,))
+    return asked if asked != "auto" else "png" if lossless else "jpg"
 
 
 def encode_masks(masks: np.ndarray, per_object: bool) -> list[tuple[str, bytes]]:

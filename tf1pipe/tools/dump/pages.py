@@ -12,7 +12,7 @@ import numpy as np
 
 from tf1pipe.errors import DataError, Place
 from tf1pipe.formats.encoders import encode_jpegs, encode_npy
-from tf1pipe.formats.json_values import small_features, to_json
+from tf1pipe.formats.json_values import to_json
 from tf1pipe.formats.pictures import Picture
 from tf1pipe.formats.text import quote_word
 from tf1pipe.readers.record import Record
@@ -84,7 +84,7 @@ class PageWriter(NamedTuple):
             return error.at(record._place)
 
     def _describe(self, record: Record) -> _Entry:
-        decoder, schema, example = self.decoder, self.decoder.schema, record._example
+        decoder, schema = self.decoder, self.decoder.schema
         number, names = record._number + 1, record.label_names if self._has_names() else []
         stem = f"{label_folder(names)}/" if self.by_label else ""
         stem += f"{(number - 1) // self.per_folder:05d}/{number}" if self.per_folder else str(number)
@@ -104,15 +104,14 @@ class PageWriter(NamedTuple):
             words, manifest["label"] = _label_words(record.label)
         if names and (schema.class_names or schema.label_text):
             manifest["label_names"] = names
-        boxes, masks = decoder.boxes(example), decoder.masks(example)
+        boxes, masks = record.boxes, record.masks
         if boxes is not None:
             manifest["boxes"] = [dict(zip(("ymin", "xmin", "ymax", "xmax"), to_json(box))) for box in boxes]
         if masks is not None and masks.size and schema.masks:
             files += [[f"{stem}.{name}", data] for name, data in encode_masks(masks, schema.masks.many)]
         if len(files) > 1:
             manifest["other_files"] = [name for name, _ in files[1:]]
-        pixels = [field.key for field in (schema.image, schema.masks, *schema.other_images) if field]
-        manifest["features"] = small_features(example.features, pixels)
+        manifest["features"] = record._small_features
         manifest["job"] = self.fingerprint
         return _Entry(files, " ".join([files[0][0], *words]), manifest)
 
@@ -122,9 +121,11 @@ class PageWriter(NamedTuple):
     def _pictures(self, record: Record) -> Iterator[tuple[Field, str, Any]]:
         schema, image = self.decoder.schema, record.image
         assert schema.image is not None
-        stored = record._example.features.get(schema.image.key)
+        stored = None if record._small is not None else record._example.features.get(schema.image.key)
         is_several = schema.image.many or isinstance(stored, list) and len(stored) > 1
         yield schema.image, "", image if is_several and not isinstance(image, Picture) else [image]
+        if not schema.other_images:
+            return
         short = [field.key.rpartition("/")[2] for field in schema.other_images]
         for field, name in zip(schema.other_images, short):
             is_clear = short.count(name) == 1 and name[:1].isalpha() and name not in ("mask", "label")

@@ -8,7 +8,6 @@ from typing import Any, Sequence
 import numpy as np
 
 from tf1pipe.errors import DataError
-from tf1pipe.formats.json_values import small_features
 from tf1pipe.formats.resizing import resize_array
 from tf1pipe.readers.record import Record
 from tf1pipe.schema.numpy_ops import read_values
@@ -44,8 +43,7 @@ def tile_of(record: Record, side: int) -> Tile:
     regions = None
     if masks is not None and masks.size and schema.masks:
         regions = _regions(masks, schema.masks.many, pixels.shape[:2])
-    stored = [one.key for one in (schema.image, schema.masks, *schema.other_images) if one]
-    facts = {"place": str(record._place), "features": small_features(record._example.features, stored)}
+    facts = {"place": str(record._place), "features": record._small_features}
     title = f"#{record._number + 1}"
     return Tile(title, record.label_names, pixels, () if boxes is None else boxes, regions, ", ".join(notes), facts)
 
