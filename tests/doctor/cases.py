@@ -30,12 +30,13 @@ class Case(NamedTuple):
         return [word for note in self.notes if note.startswith("--") for word in note.split()]
 
 
-def load(name):
-    text = (Path(__file__).parent / "scripts" / name).read_text(encoding="utf-8")
+def load(pattern):
+    paths = sorted((Path(__file__).parent / "scripts").glob(pattern))
+    text = "".join(path.read_text(encoding="utf-8") for path in paths)
     parts = re.split(r"(?m)^=== (.*)\n", text)[1:]
     headings = [heading.split(" | ") for heading in parts[::2]]
     return [Case(heading[0], heading[1:], body) for heading, body in zip(headings, parts[1::2])]
 
 
 def find(name):
-    return next(case for file in ("faulty.txt", "correct.txt") for case in load(file) if case.name == name)
+    return next(case for file in ("faulty-*.txt", "correct.txt") for case in load(file) if case.name == name)

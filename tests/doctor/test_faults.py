@@ -9,7 +9,7 @@ from tf1pipe.doctor.findings import LESSONS
 from . import cases
 from .conftest import IS_TF1
 
-FAULTY, CORRECT = cases.load("faulty.txt"), cases.load("correct.txt")
+FAULTY, CORRECT = cases.load("faulty-*.txt"), cases.load("correct.txt")
 
 
 @pytest.mark.parametrize("case", FAULTY, ids=lambda case: case.name)
