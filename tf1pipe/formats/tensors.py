@@ -27,6 +27,7 @@ _DTYPES = {
     22: "uint32",
     23: "uint64",
 }
+_LISTED = {"float32": "float_val", "float64": "double_val", "int64": "int64_val", "bool": "bool_val"}
 _STRING = 7
 _START = re.compile(rb"(?s)\x08.\x12|\x93NUMPY")
 
@@ -57,7 +58,7 @@ def _from_proto(data: bytes) -> np.ndarray | None:
     if tensor.dtype == _STRING:
         return np.array(list(tensor.string_val), object).reshape(shape)
     dtype = _DTYPES[tensor.dtype]
-    listed = tensor.float_val or tensor.double_val or tensor.int_val or tensor.int64_val or tensor.bool_val
+    listed = getattr(tensor, _LISTED.get(dtype, "int_val"))
     values = np.array(listed[:]).astype(dtype) if listed else np.frombuffer(tensor.content, dtype)
     return values.reshape(shape)
 

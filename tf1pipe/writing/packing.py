@@ -140,7 +140,7 @@ def _stratum(label: Any) -> Hashable:
     values = np.ravel(label.array if isinstance(label, conventions.WholeArray) else label)
     if values.size > 2 and values.dtype.kind in "biuf" and values.sum() == 1 == np.count_nonzero(values):
         return "one-hot", int(values.argmax())
-    is_classes = values.dtype.kind in "biuUSO" or values.dtype.kind == "f" and not (values % 1).any()
+    is_classes = values.dtype.kind in "biuUSO" or values.dtype.kind == "f" and (values == np.floor(values)).all()
     return frozenset(values.tolist()) if is_classes and values.size <= 100 else None
 
 
