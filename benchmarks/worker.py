@@ -16,6 +16,9 @@ from tf1pipe.cli.console import import_tensorflow_quietly
 
 _COMPARED = 200  # pictures whose thumbnails are compared where the two sides may differ by rounding
 
+# A virtual machine gives free memory back to its host, and the first job to need it again would pay for all.
+_WARM_BYTES = 800 << 20
+
 
 def summary(result):
     """A hash of the labels, a hash of the pictures, and thumbnails."""
@@ -38,6 +41,7 @@ def summary(result):
 
 def run(name, path):
     job, folder = getattr(ours, name, None) or getattr(baselines, name), tempfile.mkdtemp()
+    np.ones(_WARM_BYTES, np.uint8)
     start = time.perf_counter()
     result = job(path, f"{folder}/out")
     answer = {"seconds": time.perf_counter() - start, **summary(result)}

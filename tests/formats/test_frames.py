@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from tests.data import frame_offsets, write
 from tf1pipe.errors import DataError
 from tf1pipe.formats import checksums, frames
-from tf1pipe.formats.limits import DEFAULT_LIMITS
+from tf1pipe.formats.limits import DEFAULT_LIMITS, Limits
 from tf1pipe.formats.recovery import Loss, Scanner
 from tf1pipe.formats.sources import identify
 
@@ -29,27 +29,27 @@ def source_of(tmp_path_factory):
     return make
 
 
-@pytest.fixture(params=[64, frames.CHUNK_BYTES])
-def any_chunk_size(request, monkeypatch):
-    monkeypatch.setattr(frames, "CHUNK_BYTES", request.param)
+@pytest.fixture(params=[64, DEFAULT_LIMITS.chunk_bytes])
+def limits(request):
+    return Limits(chunk_bytes=request.param)
 
 
 def framed(payloads):
     return b"".join(map(checksums.frame, payloads))
 
 
-def read(source):
+def read(source, limits=DEFAULT_LIMITS):
     found = []
     try:
-        for chunk in frames.read_frames(source):
+        for chunk in frames.read_frames(source, limits):
             found += chunk.payloads()
     except DataError as error:
         return found, error
     return found, None
 
 
-def scan(source):
-    reader = frames.FrameReader(source, DEFAULT_LIMITS)
+def scan(source, limits=DEFAULT_LIMITS):
+    reader = frames.FrameReader(source, limits)
     with reader.stream:
         items = list(Scanner(reader).scan())
     saved = [payload for item in items if not isinstance(item, Loss) for payload in item.payloads()]
@@ -64,10 +64,10 @@ def test_frames_are_tensorflows(tmp_path_factory, payloads):
 
 
 @given(PAYLOADS, st.sampled_from([bytes, gzip.compress, zlib.compress]), st.data())
-def test_round_trip_with_joined_members(source_of, any_chunk_size, payloads, pack, data):
+def test_round_trip_with_joined_members(source_of, limits, payloads, pack, data):
     whole = framed(payloads)
     cut = data.draw(st.integers(0, len(whole)))
-    assert read(source_of(pack(whole[:cut]) + pack(whole[cut:]))) == (payloads, None)
+    assert read(source_of(pack(whole[:cut]) + pack(whole[cut:])), limits) == (payloads, None)
 
 
 @pytest.mark.parametrize("size", [0x8B1F, 0x088B1F, 0x9C78, 0x0178])
@@ -75,20 +75,20 @@ def test_a_length_that_spells_a_compression_signature(source_of, size):
     assert read(source_of(framed([bytes(size)]))) == ([bytes(size)], None)
 
 
-def test_every_cut_and_every_flipped_bit(source_of, any_chunk_size):
+def test_every_cut_and_every_flipped_bit(source_of, limits):
     payloads = [b"first", b"", b"the third one", b"4"]
     data = framed(payloads)
     offsets = frame_offsets(data)
     for at in range(len(data)):
         hit = int(np.searchsorted(offsets, at, "right")) - 1
-        found, error = read(source_of(data[:at]))
+        found, error = read(source_of(data[:at]), limits)
         assert found == payloads[:hit]
         assert error is None if at in offsets else (error.kind, error.place[1:]) == ("truncated", (hit, offsets[hit]))
         for bit in range(8):
             source = source_of(data[:at] + bytes([data[at] ^ 1 << bit]) + data[at + 1 :])
-            found, error = read(source)
+            found, error = read(source, limits)
             assert (found, error.kind, error.place[1:]) == (payloads[:hit], "corrupt", (hit, offsets[hit]))
-            assert scan(source) == (payloads[:hit] + payloads[hit + 1 :], [tuple(offsets[hit : hit + 2])])
+            assert scan(source, limits) == (payloads[:hit] + payloads[hit + 1 :], [tuple(offsets[hit : hit + 2])])
 
 
 @pytest.mark.parametrize("pack", [gzip.compress, zlib.compress])
@@ -103,13 +103,13 @@ def test_a_compressed_file_cut_or_flipped_anywhere_is_never_silently_short(sourc
 
 
 @given(PAYLOADS, st.data())
-def test_salvage_keeps_every_record_outside_the_damage(source_of, any_chunk_size, payloads, data):
+def test_salvage_keeps_every_record_outside_the_damage(source_of, limits, payloads, data):
     payloads = [b"%d:%s" % pair for pair in enumerate(payloads)]
     whole = framed(payloads)
     start = data.draw(st.integers(0, len(whole)))
     end = data.draw(st.integers(start, min(start + 400, len(whole))))
     damaged = whole[:start] + data.draw(st.binary(max_size=200)) + whole[end:]
-    saved, lost = scan(source_of(damaged)._replace(compression="none"))
+    saved, lost = scan(source_of(damaged)._replace(compression="none"), limits)
     assert saved == [payload for payload in payloads if checksums.frame(payload) in damaged]
     assert sum(end - start for start, end in lost) + len(framed(saved)) == len(damaged)
 

@@ -10,7 +10,7 @@ from tf1pipe.errors import DataError, Place, warn
 from tf1pipe.formats import fixed
 from tf1pipe.formats.conventions import to_features
 from tf1pipe.formats.example import serialize_example
-from tf1pipe.formats.frames import CHUNK_BYTES, SLACK, Chunk, read_frames
+from tf1pipe.formats.frames import SLACK, Chunk, read_frames
 from tf1pipe.formats.limits import DEFAULT_LIMITS, Limits
 from tf1pipe.formats.sources import Source
 
@@ -74,7 +74,7 @@ def _as_examples(source: Source, records: Iterable[tuple[int, dict[str, Any]]]) 
         for offset, record in records:
             payloads.append(serialize_example(to_features(record)))
             offsets.append(offset)
-            if len(payloads) * len(payloads[0]) >= CHUNK_BYTES:
+            if len(payloads) * len(payloads[0]) >= DEFAULT_LIMITS.chunk_bytes:
                 yield from flush()
     except DataError:
         yield from flush()

@@ -6,6 +6,7 @@ It accepts only what it can prove to be a canonical Example, and gives None for 
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from tf1pipe.formats.frames import SLACK, Chunk
 _KINDS = {0x0A: "bytes_list", 0x12: "float_list", 0x1A: "int64_list"}
 _FEWEST_RECORDS = 16
 _MOST_TEMPLATES = 48
+_COPY_BYTES = 1 << 17
 
 
 class Column(NamedTuple):
@@ -35,6 +37,14 @@ class Column(NamedTuple):
         if (self.sizes != size).any():
             return None
         return at_every_byte(self.data, f"V{size}")[self.starts].view(np.uint8).reshape(-1, size)
+
+    def copy_to(self, out: np.ndarray) -> None:
+        """Fill a contiguous array with values of one size, a few at a time so that they pass through the cache."""
+        size = int(self.sizes[0])
+        values, rows = at_every_byte(self.data, f"V{size}"), out.reshape(len(out), -1).view(np.uint8)
+        step = _COPY_BYTES // size + 1
+        for at in range(0, len(out), step):
+            rows[at : at + step] = values[self.starts[at : at + step]].view(np.uint8).reshape(-1, size)
 
     def integers(self) -> np.ndarray | None:
         """One integer per record, or None if this is not such a column."""
@@ -116,13 +126,25 @@ def _find_entries(chunk: Chunk) -> np.ndarray | None:
     if opened is None or (opened[1] != ends).any():
         return None
     cursors, steps = opened[0], []
+    lengths = at_every_byte(chunk.data[1:], "<u2")
     while (cursors < ends).all():
-        opened = _open_field(chunk.data, cursors)
+        steps.append(cursors)
+        # The tags and lengths that this believes are checked against the templates.
+        sizes = _field_sizes().take(lengths[cursors])
+        opened = (cursors, cursors + sizes) if sizes.all() else _open_field(chunk.data, cursors)
         if opened is None:
             return None
-        steps.append(cursors)
         cursors = opened[1]
     return np.array(steps) if steps and (cursors == ends).all() else None
+
+
+@lru_cache(maxsize=None)
+def _field_sizes() -> np.ndarray:
+    """A field's whole size by the two bytes after its tag, or 0 where its length takes more than those."""
+    sizes = np.zeros((256, 256), np.int16)
+    sizes[:, :128] = 2 + np.arange(128)
+    sizes[:128, 128:] = 3 + np.arange(128 * 128).reshape(128, 128)
+    return sizes.ravel()
 
 
 def _open_field(data: np.ndarray, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:

@@ -15,7 +15,6 @@ from tf1pipe.formats.sources import Source, check_unchanged
 from tf1pipe.formats.storage import is_url
 from tf1pipe.formats.streams import Stream, open_stream
 
-CHUNK_BYTES = 2 << 20
 SLACK = 256  # spare bytes after a buffer's data, so that gathers near its end stay in bounds
 
 _length_at = struct.Struct("<Q").unpack_from
@@ -70,7 +69,8 @@ class FrameReader:
         held = self._stop - self._start
         if held < wanted and not self.ended:
             # Chunks already handed out still point into the old buffer, so it is never reused.
-            size = max(wanted + HEADER, held + CHUNK_BYTES, 2 * held if wanted > CHUNK_BYTES else 0)
+            usual = self.limits.chunk_bytes
+            size = max(wanted + HEADER, held + usual, 2 * held if wanted > usual else 0)
             if self.source.compression == "none":
                 size = max(min(size, self.source.size - self.offset), held) + 1
             buffer = np.empty(size + SLACK, np.uint8)

@@ -9,9 +9,9 @@ import numpy as np
 from tf1pipe.errors import DataError
 from tf1pipe.formats import checksums
 from tf1pipe.formats.checksums import HEADER, OVERHEAD
-from tf1pipe.formats.frames import CHUNK_BYTES, Chunk, FrameReader
+from tf1pipe.formats.frames import Chunk, FrameReader
 
-_FIRST_LOOK = 256
+_FIRST_LOOK, _LONGEST_LOOK = 256, 1 << 18
 _RECHECKS = 8  # how many times over the bytes of a file may be checksummed in vain
 
 
@@ -71,7 +71,7 @@ class Scanner:
             reader.advance(int(found[0]) if len(found) else len(lengths))
             if len(found):
                 return before is None or reader.offset < before
-            look = min(4 * look, CHUNK_BYTES // 8)
+            look = min(4 * look, _LONGEST_LOOK)
         return False
 
     def _pass_damage(self, fault: DataError) -> None:

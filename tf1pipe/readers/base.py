@@ -22,7 +22,6 @@ from tf1pipe.schema.decoder import Decoder
 from tf1pipe.schema.infer import infer
 from tf1pipe.schema.options import Order, check_count
 from tf1pipe.schema.overrides import Overrides
-from tf1pipe.schema.sampling import Read
 from tf1pipe.schema.spans import Span, check_chunk
 
 R = TypeVar("R", bound="Reader")
@@ -151,7 +150,7 @@ def read_items(
 
 
 def read_spans(
-    decoder: Decoder, source_at: Callable[[int], Source | None], files: int, start: int = 0, read: Read = read_chunks
+    decoder: Decoder, source_at: Callable[[int], Source | None], files: int, start: int = 0
 ) -> Iterator[Span | DataError]:
     number, has_sound = 0, start > 0
     first_epoch: list[tuple[Source, int]] = []
@@ -159,7 +158,7 @@ def read_spans(
         source, before = source_at(visit), number
         if source is None:
             return
-        for chunk in read(source, decoder.limits):
+        for chunk in read_chunks(source, decoder.limits):
             for span in check_chunk(decoder, chunk, number, start):
                 has_sound = has_sound or isinstance(span, Span)
                 yield span._replace(visit=visit) if isinstance(span, Span) else span

@@ -140,7 +140,9 @@ def _step(lane: np.ndarray) -> float:
 
 def _wrapped_step(lane: np.ndarray, lag: int) -> float:
     """From 255 to 0 is a step of one, as it is in the high byte of a signed number."""
-    return float(np.abs((lane[lag:] - lane[:-lag]).astype(np.int8).astype(np.int16)).mean())
+    return float(np.abs((lane[lag:] - lane[:-lag]).astype(np.int8)).view(np.uint8).sum(dtype=np.uint32)) / (
+        len(lane) - lag
+    )
 
 
 def _signed_bytes_or_not(data: np.ndarray) -> list[str]:
@@ -148,13 +150,14 @@ def _signed_bytes_or_not(data: np.ndarray) -> list[str]:
     if len(data) < 128:
         return ["uint8"]
     lag = min((1, 3, 4), key=lambda lag: _wrapped_step(data, lag))
-    unsigned, signed = data.astype(np.int32), data.view(np.int8).astype(np.int32)
+    signed = data.view(np.int8).astype(np.int16)
     counts = np.bincount(data, minlength=256)
     # Pure black and white pile up at the two ends of the true range.
     ends, middle = (counts[np.arange(at - 8, at + 8)] for at in (0, 128))
     pile_at_ends, pile_in_middle = ends.max() / (np.median(ends) + 2), middle[7:9].max() / (np.median(middle) + 2)
     if pile_at_ends > max(6, pile_in_middle) or not _is_like_a_photograph(signed, lag, pile_in_middle > 12):
         return ["uint8"]
+    unsigned = data.astype(np.int32)
     bends = [np.abs(one[2 * lag :] - 2 * one[lag:-lag] + one[: -2 * lag]) for one in (unsigned, signed)]
     triples = unsigned[2 * lag :] << 16 | unsigned[lag:-lag] << 8 | unsigned[: -2 * lag]
     differing = np.flatnonzero(bends[0] != bends[1])
@@ -172,11 +175,14 @@ def _is_like_a_photograph(signed: np.ndarray, lag: int, is_clipped: bool) -> boo
     """Unlike noise it is smooth, and unlike ramps and line art it takes varied steps and never wraps round."""
     steps = signed[lag:] - signed[:-lag]
     sizes = np.abs(steps)
-    repeats = np.count_nonzero((steps[lag:] == steps[:-lag]) & (sizes[lag:] > 1))
-    wraps = np.count_nonzero((sizes > 232) & (np.abs(signed[lag:] + 0.5) < 127) & (np.abs(signed[:-lag] + 0.5) < 127))
+    is_inside = (signed > -128) & (signed < 127)
+    wraps = np.count_nonzero((sizes > 232) & is_inside[lag:] & is_inside[:-lag])
     crossings = np.count_nonzero((sizes < 24) & ((signed[lag:] < 0) != (signed[:-lag] < 0)))
-    is_varied = len(np.unique(steps)) >= 16 and repeats < np.count_nonzero(sizes > 1) / 2
-    return bool(is_varied and sizes.mean() < signed.std() * 0.85 and (is_clipped or wraps <= crossings / 8))
+    if wraps > crossings / 8 and not is_clipped:
+        return False
+    repeats = np.count_nonzero((steps[lag:] == steps[:-lag]) & (sizes[lag:] > 1))
+    is_varied = np.count_nonzero(np.bincount(steps + 255)) >= 16 and repeats < np.count_nonzero(sizes > 1) / 2
+    return bool(is_varied and sizes.mean() < signed.std() * 0.85)
 
 
 def _signed_or_not(data: np.ndarray, width: int, order: str) -> list[str]:

@@ -97,6 +97,7 @@ class _Values:
 
     def __init__(self, field: Field, values: list[tuple[Example, Any]], given: Overrides) -> None:
         self.field, self.values, self.given = field, values, given
+        self._shapes: dict[Any, tuple[int, ...] | None] = {}
         self.is_bytes = field.encoding == "raw"
         self.dtype_is_known = not self.is_bytes or bool(given.dtype or field.dtype_key)
         # The lengths of values count bytes for raw data, and numbers otherwise.
@@ -190,8 +191,14 @@ class _Values:
     def _array(self, value: Any, dtype: str | None) -> np.ndarray:
         return np.frombuffer(value, dtype) if self.is_bytes else value
 
+    def _shape(self, field: Field, example: Example) -> tuple[int, ...] | None:
+        key = field.shape, field.shape_dtype, id(example)
+        if key not in self._shapes:
+            self._shapes[key] = _shape_in(field, example)
+        return self._shapes[key]
+
     def _ratios(self, field: Field) -> list[float]:
-        shapes = [_shape_in(field, example) for example, _ in self.values]
+        shapes = [self._shape(field, example) for example, _ in self.values]
         counts = [0 if shape is None else element_count(shape) for shape in shapes]
         return [_length(value) / count if count else 0 for (_, value), count in zip(self.values, counts)]
 
@@ -223,7 +230,7 @@ class _Values:
             sizes = tuple(f"{sizes}[{at}]" for at in range(len(first)))
         sizes = (*sizes, extra) if extra > 1 else sizes
         height, width, channels = (*first, extra)[:3]
-        alike = [value for example, value in fitting if _shape_in(field, example) == first]
+        alike = [value for example, value in fitting if self._shape(field, example) == first]
         pixels = smoothness.Pixels([self._array(value, field.dtype) for value in alike])
         judged = smoothness.judge_layout(pixels, height, width, channels)
         is_turned = not judged and smoothness.judge_layout(pixels, width, height, channels) == "chw"

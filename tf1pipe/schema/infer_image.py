@@ -19,6 +19,7 @@ from tf1pipe.schema.sampling import Sample, commonest
 from tf1pipe.schema.smoothness import Pixels, is_smooth
 from tf1pipe.schema.storage_forms import Stored, judge_storage
 
+_FEWEST_PIXELS = 16  # of a mask
 _MOST_KEYS = 16  # whose pixels are judged
 _WRAPPINGS = {"base64": "base64 text", "repr": "the printed form of a bytes object, as str() gives it"}
 
@@ -54,6 +55,8 @@ def per_pixel_field(sample: Sample, key: str, image: Field) -> Field | None:
     field, values = judge_storage(sample, key)
     if field.is_picture or not values:
         return field if values else None
+    if field.encoding in LISTS and max(len(value) for _, value in values) < _FEWEST_PIXELS:
+        return None
     sizes = _picture_sizes(sample, image)
     if field.encoding == "tensor":
         return field if values[0][1].shape[:2] in sizes.values() else None

@@ -82,7 +82,7 @@ def _from_pbtxt(text: str) -> LabelMap | None:
             raise ValueError(f"a quote is not closed after {before!r}")
         depth += (token in "{<") - (token in "}>")
         if depth == 1 and before in ("id", "name", "display_name"):
-            item[before] = to_text(codecs.escape_decode(token[1:-1].encode())[0]) if token[0] in "\"'" else token
+            item[before] = _unescaped(token[1:-1]) if token[0] in "\"'" else token
         if depth == 0 and token in "}>":
             name = item.get("display_name") or item.get("name")
             if name is None or not re.fullmatch(r"-?\d+", item.get("id", "")):
@@ -92,6 +92,12 @@ def _from_pbtxt(text: str) -> LabelMap | None:
     if depth:
         raise ValueError("its braces do not match")
     return _with_ids(pairs)
+
+
+def _unescaped(text: str) -> str:
+    """C's escapes, with an unknown one left as it is."""
+    known = rb"\\([abfnrtv\\'\"]|[0-3]?[0-7]{1,2}|x[0-9a-fA-F]{2})"
+    return to_text(re.sub(known, lambda match: codecs.escape_decode(match[0])[0], text.encode()))
 
 
 def _from_json(data: Any, label_key: str) -> LabelMap | None:

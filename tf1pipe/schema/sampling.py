@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import Any, Callable, Iterable, Iterator, NamedTuple, Sequence, TypeVar
+from typing import Any, Callable, Iterable, Iterator, Sequence, TypeVar
 
 from tf1pipe.errors import DataError, Place
 from tf1pipe.formats.chunks import no_records, read_chunks
@@ -18,10 +18,13 @@ Read = Callable[[Source, Limits], Iterable[Chunk]]
 RECORDS, BYTES, FILES = 64, 32 << 20, 4
 
 
-class Sample(NamedTuple):
-    examples: list[Example]
-    place: Place  # of the first record
-    fault: DataError | None  # why the first record that is no Example is none
+class Sample:
+    def __init__(self, examples: list[Example], place: Place, fault: DataError | None) -> None:
+        self.examples = examples
+        self.place = place  # of the first record
+        self.fault = fault  # why the first record that is no Example is none
+        self._keys = sorted({key for example in examples for key in (*example.features, *example.lists)})
+        self._kinds: dict[str, str] = {}
 
     @property
     def record_type(self) -> str:
@@ -30,7 +33,7 @@ class Sample(NamedTuple):
         return "sequence_example" if any(example.is_sequence for example in self.examples) else "example"
 
     def all_keys(self) -> list[str]:
-        return sorted({key for example in self.examples for key in (*example.features, *example.lists)})
+        return self._keys
 
     def in_lists(self, key: str) -> bool:
         return not any(key in example.features for example in self.examples)
@@ -43,9 +46,11 @@ class Sample(NamedTuple):
 
     def kind(self, key: str) -> str:
         """The kind that most records give ``key``."""
-        stored = [kind_of(one.features[key]) for one in self.examples if key in one.features]
-        kinds = [kind_of(values) for _, values in self.steps(key)] or [kind for kind in stored if kind != "unset"]
-        return commonest(kinds) if kinds else "unset"
+        if key not in self._kinds:
+            stored = (kind_of(one.features.get(key, ())) for one in self.examples)
+            kinds = [kind_of(values) for _, values in self.steps(key)] or [kind for kind in stored if kind != "unset"]
+            self._kinds[key] = commonest(kinds) if kinds else "unset"
+        return self._kinds[key]
 
     def values(self, key: str) -> list[tuple[Example, Any]]:
         """Some of the byte strings or arrays under ``key``, with their records."""

@@ -36,7 +36,8 @@ class Pixels:
         most = max(1, 4 * _VALUES_PER_LAG // max(self.size, 1))
         with np.errstate(invalid="ignore"):
             values = np.array([picture.ravel() for picture in pictures[:most]], np.float64)
-        self.values = np.where(np.isfinite(values), values, 0).clip(-1e30, 1e30)
+        is_float = pictures[0].dtype.kind not in "biu"
+        self.values = np.where(np.isfinite(values), values, 0).clip(-1e30, 1e30) if is_float else values
         # An odd stride that is no multiple of three visits every channel.
         self._stride = next(n for n in range(self.values.size // _VALUES_PER_LAG + 1, 1 << 62) if n % 6 in (1, 5))
         self._known: dict[int, float] = {}
@@ -116,13 +117,15 @@ def judge_layout(pixels: Pixels, height: int, width: int, channels: int) -> str 
     """For pictures of a known size: ``chw``, ``hwc``, ``either`` if the evidence is split, or None without any."""
     if channels == 1 or min(height, width) < _SHORTEST_SIDE:
         return None
+    planar = pixels.roughness(1) + pixels.roughness(width)
+    interleaved = pixels.roughness(channels) + pixels.roughness(width * channels)
+    if planar >= 1.3 * interleaved > 0:
+        return "hwc"
     colours = pixels.values.reshape(-1, channels)[:, :3]
     steps = np.diff(pixels.values[:, :_VALUES_PER_LAG])
     # Grey stored as colour, and numbers that count up, can be smoother as planes by accident.
     if (colours == colours[:, :1]).all() or np.mean((steps[:, 1:] == steps[:, :-1]) & (steps[:, 1:] != 0)) > 0.5:
         return None
-    planar = pixels.roughness(1) + pixels.roughness(width)
-    interleaved = pixels.roughness(channels) + pixels.roughness(width * channels)
     is_smoother = planar < interleaved * (1 - pixels.chance)
     echoes = pixels.echo(channels, width * channels) > 0.15 + pixels.chance
     # A plain ramp is smoother as planes too, so more is needed: rows that line up, or a break between the planes.

@@ -57,6 +57,14 @@ class Span(NamedTuple):
             images = operations.channels_last(images)
         return np.ascontiguousarray(operations.swap_red_and_blue(images) if images.ndim > 3 and field.bgr else images)
 
+    def copy_images(self, decoder: Decoder, out: np.ndarray) -> None:
+        """``out[...] = self.images(decoder)``, with nothing in between where the stored bytes are the pictures."""
+        field = decoder.schema.image
+        if self.pixels and field and field.layout == "hwc" and not field.bgr:
+            self.pixels.copy_to(out)
+        else:
+            out[...] = self.images(decoder)
+
 
 def check_chunk(decoder: Decoder, chunk: Chunk, number: int = 0, start: int = 0) -> Iterable[Span | DataError]:
     """Faults in single records come in their turn, so that the caller can skip them or stop.

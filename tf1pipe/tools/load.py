@@ -2,27 +2,25 @@
 
 from __future__ import annotations
 
+import itertools
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
-from typing import Any, Iterator, Sequence
+from functools import partial
+from typing import Any, Iterator
 
 import numpy as np
 
 from tf1pipe.errors import DataError, UsageError
-from tf1pipe.formats.chunks import read_chunks
-from tf1pipe.formats.frames import Chunk
-from tf1pipe.formats.limits import Limits
 from tf1pipe.formats.paths import Files
-from tf1pipe.formats.sources import Source
-from tf1pipe.readers.ahead import ahead
 from tf1pipe.readers.base import read_spans
 from tf1pipe.readers.direct import DirectReader
-from tf1pipe.readers.engines import Engine
+from tf1pipe.readers.engines import Engine, Pair
 from tf1pipe.schema.decoder import stack
 from tf1pipe.schema.options import check_count
 from tf1pipe.schema.spans import Span
-from tf1pipe.tools.workers import ExecutorWorkers, usable_cores
+from tf1pipe.tools.workers import ExecutorWorkers, Workers, usable_cores
 
+_CHUNK_BYTES = 4 << 20  # quicker than the usual size, and nothing beside a whole data set
+_MOST_GUESSED = 1 << 30  # bytes that are set aside on an estimate
 _PER_TASK = 8  # pictures
 
 
@@ -38,24 +36,31 @@ def load(files: Files, schema: Any = None, *, limit: int | None = None, **option
     reader = DirectReader(files, schema, **options)
     reader._inference.with_image()
     sources, decoder = reader._sources, reader._decoder
+    decoder = decoder._replace(limits=decoder.limits._replace(chunk_bytes=_CHUNK_BYTES))
+    spans = read_spans(decoder, dict(enumerate(sources)).get, len(sources))
     size = sum(source.size for source in sources if source.compression == "none")
     images, labels = _Growing(), _Growing()
-    # Pillow and NumPy release the interpreter while they read, decode and copy.
-    with ExitStack() as scope:
-        workers = ExecutorWorkers(scope.enter_context(ThreadPoolExecutor(usable_cores())), usable_cores())
-
-        def read(source: Source, limits: Limits) -> Iterator[Chunk]:
-            return scope.enter_context(closing(ahead(read_chunks(source, limits))))
-
-        spans = read_spans(decoder, dict(enumerate(sources)).get, len(sources), read=read)
-        for span, parts in workers.map(lambda span: (span, _decode(Engine(decoder), span)), _tasks(spans, limit)):
-            for part in parts:
-                if isinstance(part, DataError):
-                    reader._bad(part)
-                    continue
-                expected = min(size // (int(span.chunk.lengths.min()) + 16), limit or size)
-                images.add(part[0], expected if span.pixels else 0)
-                labels.add(part[1], 0)
+    # Pillow releases the interpreter while it decodes. For raw pixels, threads would cost more than they save.
+    is_heavy = decoder.resize or decoder.schema.image and decoder.schema.image.is_picture
+    count = 2 * usable_cores()  # a thread also waits for the interpreter
+    with ThreadPoolExecutor(count) as threads:
+        workers = ExecutorWorkers(threads, count) if is_heavy else Workers()
+        for span, pairs in workers.map(partial(_decode, Engine(decoder)), _tasks(spans, limit)):
+            if isinstance(span, DataError):
+                reader._bad(span)
+                continue
+            # Room that is never written to costs nothing, and growing does. But pictures that differ make a list.
+            likely = min(int(1.1 * size / (span.chunk.lengths.mean() + 16)), limit or size)
+            if pairs is None:
+                span.copy_images(decoder, images.reserve(span.checked[0].images[0], span.size, likely))
+                if span.labels is not None:
+                    labels.reserve(span.labels[0], span.size, likely)[...] = span.labels
+            for at, pair in enumerate(pairs or ()):
+                if isinstance(pair, DataError):
+                    reader._bad(pair.at(span.chunk.place(at)))
+                else:
+                    images.reserve(pair[0], 1, likely if decoder.resize else 0)[0] = pair[0]
+                    labels.append(pair[1])
     return images.result(), labels.result() if decoder.schema.label else None
 
 
@@ -75,17 +80,11 @@ def _tasks(spans: Iterator[Span | DataError], limit: int | None) -> Iterator[Any
             return
 
 
-def _decode(engine: Engine, span: Span | DataError) -> list[Any]:
-    """Runs of images with their labels, and an error for each bad record."""
-    if isinstance(span, DataError):
-        return [span]
-    values = engine.batch([span], False)
-    if isinstance(values, tuple):
-        return [(values[0], [] if values[1] is None else values[1])]
-    return [
-        pair.at(span.chunk.place(at)) if isinstance(pair, DataError) else (pair[0][None], [pair[1]])
-        for at, pair in enumerate(values)
-    ]
+def _decode(engine: Engine, span: Span | DataError) -> tuple[Span | DataError, list[Pair] | None]:
+    """A uniform span gets no pairs, as it is copied whole."""
+    if isinstance(span, DataError) or span.pixels and not engine.decoder.resize:
+        return span, None
+    return span, list(engine.each(span))
 
 
 class _Growing:
@@ -94,22 +93,24 @@ class _Growing:
     def __init__(self) -> None:
         self._array: np.ndarray | None = None
         self._count = 0
-        self._rest: list[Any] = []
+        self._rest: list[Any] = []  # runs of the values after those
 
-    def add(self, values: np.ndarray | Sequence[Any], expected: int) -> None:
+    def append(self, value: Any) -> None:
+        self._rest.append([value])
+
+    def reserve(self, like: Any, count: int, expected: int = 0) -> np.ndarray:
+        """Room for the next ``count`` values, to be filled before the next call."""
+        if self._array is None and not self._rest:
+            guess = min(expected, _MOST_GUESSED // max(like.nbytes, 1))
+            self._array = np.empty((max(guess, count), *like.shape), like.dtype)
         array = self._array
-        if self._rest or not isinstance(values, np.ndarray) or values.dtype == object:
-            self._rest.extend(values)
-            return
-        if array is None:
-            array = self._array = np.empty((max(expected, len(values)), *values.shape[1:]), values.dtype)
-        if (array.shape[1:], array.dtype) != (values.shape[1:], values.dtype):
-            self._rest.extend(values)
-            return
-        end = self._count + len(values)
-        if end > len(array):
-            array.resize((max(end, len(array) * 5 // 4), *array.shape[1:]), refcheck=False)
-        array[self._count : end], self._count = values, end
+        if array is None or self._rest or (array.shape[1:], array.dtype) != (like.shape, like.dtype):
+            self._rest.append(np.empty((count, *like.shape), like.dtype))
+            return self._rest[-1]
+        start, self._count = self._count, self._count + count
+        if self._count > len(array):
+            array.resize((max(self._count, len(array) * 5 // 4), *like.shape), refcheck=False)
+        return array[start : self._count]
 
     def result(self) -> Any:
         array = self._array
@@ -117,6 +118,6 @@ class _Growing:
             array.resize((self._count, *array.shape[1:]), refcheck=False)
         if not self._rest:
             return np.array([]) if array is None else array
-        values = [*(() if array is None else array), *self._rest]
+        values = [*(() if array is None else array), *itertools.chain.from_iterable(self._rest)]
         stacked = stack(values)
         return values if stacked.dtype == object else stacked
