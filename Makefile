@@ -20,7 +20,9 @@ lint: $(VENV)/.has-lint
 	$(BIN)/lint-imports
 
 bench: $(VENV)/.has-bench
-	$(BIN)/python -m benchmarks $(ARGS)
+	python37=$$(.ci/python37) && $(MAKE) .venv-tf1/.has-base PYTHON=$$python37 VENV=.venv-tf1 TENSORFLOW=tensorflow==1.15.5 \
+		|| echo "TensorFlow 1.15 could not be set up, so its tables are left out."
+	$(BIN)/python -m benchmarks $$(test -f .venv-tf1/.has-base && echo --tf1 .venv-tf1/bin/python) $(ARGS)
 
 $(VENV)/.has-base: setup.py
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)

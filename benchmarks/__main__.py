@@ -40,6 +40,7 @@ PAIRS = [
 ]
 # Every other job needs TensorFlow. The peer crashes beside it, and a user's direct jobs run without it.
 PROCESSES = {"peer_load": "peer", **dict.fromkeys(["load", "load_resized", "verify", "dump", "plain_read"], "direct")}
+SLOW = ("queue_loop", "queue_save", "queue_save_photos")  # the other baselines get three times the rounds
 QUIET = {**os.environ, "TF_CPP_MIN_LOG_LEVEL": "3"}
 
 
@@ -70,23 +71,24 @@ def measure(python, folder, pairs, runs):
             print(json.dumps([job, os.path.join(folder, data)]), file=workers[kind].stdin, flush=True)
             return json.loads(workers[kind].stdout.readline())
 
-        for job in {job for pair in pairs if pair.data == "small" for job in (pair.ours, pair.baseline)}:
-            run(job, "tiny")
-        for _ in range(runs):
-            baselines = {}
-            for pair in pairs:
-                theirs = baselines.get(pair.baseline) or baselines.setdefault(
-                    pair.baseline, run(pair.baseline, pair.data)
-                )
-                ours = run(pair.ours, pair.data)
-                check_same(pair, ours, theirs)
-                seconds[pair].append((ours["seconds"], theirs["seconds"]))
+        for baseline in dict.fromkeys(pair.baseline for pair in pairs):
+            group = [pair for pair in pairs if pair.baseline == baseline]
+            for job in [baseline, *(pair.ours for pair in group)]:
+                run(job, f"{group[0].data}-few")
+            for _ in range(runs if baseline in SLOW else 3 * runs):
+                theirs = run(baseline, group[0].data)
+                for pair in group:
+                    ours = run(pair.ours, pair.data)
+                    check_same(pair, ours, theirs)
+                    seconds[pair].append((ours["seconds"], theirs["seconds"]))
     return seconds
 
 
 def measure_start(python, folder, runs):
     imports = "import numpy, PIL.Image, google.protobuf.descriptor_pb2"
-    commands = [python, "-m", "tf1pipe", "inspect", os.path.join(folder, "tiny")], [python, "-c", imports]
+    commands = [python, "-m", "tf1pipe", "inspect", os.path.join(folder, "small-few")], [python, "-c", imports]
+
+    subprocess.run([python, "-m", "compileall", "-q", "tf1pipe"], check=True)  # as installing does
 
     def timed(command):
         start = time.perf_counter()

@@ -9,7 +9,7 @@ from PIL import Image
 
 from tf1pipe.graph.compat import tensorflow
 
-COUNTS = {"small": 60_000, "photos": 2_000, "tiny": 100}
+COUNTS = {"small": 60_000, "photos": 2_000}
 
 
 def texture(random, height, width, grain):
@@ -56,5 +56,6 @@ def write(path, records):
 
 
 if __name__ == "__main__":
-    for name, make in (("small", small), ("photos", photos), ("tiny", small)):
-        write(Path(sys.argv[1], name), make(int(COUNTS[name] * float(sys.argv[2])) + (name == "tiny")))
+    for name, make in (("small", small), ("photos", photos)):
+        write(Path(sys.argv[1], name), make(int(COUNTS[name] * float(sys.argv[2]))))
+        write(Path(sys.argv[1], f"{name}-few"), make(100))

@@ -9,7 +9,7 @@ import pytest
 
 import tf1pipe
 from tests import processes
-from tests.data import cifar, encoded, example, flipped, frame_offsets, idx_bytes, picture, raw, tutorial, write
+from tests.data import cifar, encoded, example, flipped, frame_offsets, idx_bytes, opened, picture, raw, tutorial, write
 from tf1pipe.graph.compat import tensorflow
 
 GRAPH_READERS = [tf1pipe.QueuePipeline, tf1pipe.IteratorPipeline]
@@ -273,3 +273,15 @@ print("tensorflow" in sys.modules)
 """
     tutorial("a", 3)
     assert processes.run(sys.executable, "-c", code).stdout.endswith("\nFalse\n")
+
+
+@pytest.mark.parametrize("shape", [(375, 500, 3), (1001, 1403, 3), (9, 9000), (300, 300)])
+@pytest.mark.parametrize("size", [(224, 224), (5, 90)])
+def test_a_large_jpeg_resized_as_it_is_decoded_is_close_to_the_whole_one(shape, size):
+    data = encoded(picture(0, shape), "JPEG")
+    reduced, _ = tf1pipe.load(write("a", [{"image": data}]), resize=size)
+    whole, _ = tf1pipe.load(write("b", [{"image": encoded(opened(data))}]), resize=size)
+    assert reduced.shape == whole.shape and np.abs(reduced.astype(int) - whole).mean() < 2
+    for reader in GRAPH_READERS:
+        with reader("a", resize=size) as records:
+            assert np.array_equal(next(records).image, reduced[0])

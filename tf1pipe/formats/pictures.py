@@ -91,14 +91,16 @@ def decode_picture(picture: Picture, indices: bool = False) -> np.ndarray:
     return array.reshape(*array.shape[:2], -1).astype(picture.dtype, copy=False)
 
 
-def load_picture(picture: Picture, indices: bool = False) -> Any:
-    """The decoded Pillow image, in the mode that :func:`decode_picture` reports."""
+def load_picture(picture: Picture, indices: bool = False, scale: int = 1) -> Any:
+    """The decoded Pillow image, in the mode that :func:`decode_picture` reports. ``scale`` shrinks a JPEG."""
     try:
         image = _open(picture.data, picture.format)
         if image.size != (picture.shape[1], picture.shape[0]):
             raise ValueError("its headers disagree about its size")
         if picture.format in ("gif", "webp", "tiff") and getattr(image, "is_animated", False):
             warn(f"a {picture.format.upper()} picture has several frames, and only the first is decoded.")
+        if scale > 1:
+            image.draft(None, (image.width // scale, image.height // scale))
         image.load()
         if image.mode == "1" and indices:
             return image.convert("L").point(lambda value: value > 0)

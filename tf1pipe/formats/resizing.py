@@ -10,7 +10,9 @@ from tf1pipe.errors import DataError, UsageError
 from tf1pipe.formats.encoders import to_pillow
 from tf1pipe.formats.pictures import Picture, decode_picture, load_picture
 
-_BILINEAR = 2
+_BILINEAR, _BICUBIC = 2, 3
+_LARGE_JPEG = 256 * 256  # pixels
+_LEAST_SHARE = 0.8  # of each wanted side
 
 
 def checked_size(size: Any) -> tuple[int, int] | None:
@@ -23,10 +25,19 @@ def checked_size(size: Any) -> tuple[int, int] | None:
 
 
 def decode_resized(picture: Picture, size: tuple[int, int]) -> np.ndarray:
-    """``resize_array(decode_picture(picture), size)``, without the copies in between."""
+    """``resize_array(decode_picture(picture), size)``, but a large JPEG is decoded at a half, quarter or eighth."""
     if picture.dtype != "uint8" or picture.shape[2] not in (1, 3):
         return resize_array(decode_picture(picture), size)
-    return np.array(load_picture(picture).resize(size[::-1], _BILINEAR)).reshape(*size, -1)
+    height, width, _ = picture.shape
+    room = min(height / size[0], width / size[1]) / _LEAST_SHARE
+    is_reducible = picture.format == "jpeg" and height * width >= _LARGE_JPEG
+    scale = next(
+        scale for scale in (8, 4, 2, 1) if scale == 1 or is_reducible and scale <= min(room, height / 16, width / 16)
+    )
+    image = load_picture(picture, scale=scale)
+    # The reduced decoding has smoothed it once already, and may end in part of a pixel.
+    resized = image.resize(size[::-1], _BILINEAR if scale == 1 else _BICUBIC, (0, 0, width / scale, height / scale))
+    return np.array(resized).reshape(*size, -1)
 
 
 def resize_array(array: np.ndarray, size: tuple[int, int]) -> np.ndarray:

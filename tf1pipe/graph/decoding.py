@@ -42,7 +42,7 @@ def find_route(decoder: Decoder, record: Checked) -> Route | None:
         return None
     forms = []
     for field, value in ((image, record.images[0] if image else None), (label, record.label)):
-        form = _form(field, example, value, decoder.keeps_encoded) if field else None
+        form = _form(field, example, value, decoder) if field else None
         if field and form is None:
             return None
         forms.append(form)
@@ -134,13 +134,14 @@ def _any_length(dtype: Any) -> Any:
     return tensorflow().FixedLenSequenceFeature([], dtype, allow_missing=True)
 
 
-def _form(field: Field, example: Example, value: Any, keep_encoded: bool) -> Form | None:
+def _form(field: Field, example: Example, value: Any, decoder: Decoder) -> Form | None:
     stored: Any = example.features.get(field.key, ())
     if field.in_feature_lists or len(stored) == 0 and field.encoding not in (*LISTS, "text"):
         return None
     if field.wrapping and (field.wrapping != "base64" or not _PLAIN_BASE64.match(stored[0])):
         return None
     if isinstance(value, Picture):
+        keep_encoded = decoder.keeps_encoded or decoder.resize and value.format == "jpeg"  # resized as it is decoded
         if not field.is_picture or not (keep_encoded or value.is_portable):
             return None
         return Form("bytes") if keep_encoded else Form(value.format, value.dtype, 3, value.shape[2])

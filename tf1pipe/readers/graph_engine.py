@@ -114,7 +114,7 @@ class GraphEngine(Engine):
             texts = [to_text(text) for text in np.ravel(np.array(label, object))]
             label = texts[0] if route.label.rank == 0 else stack(texts) if texts else record.label
         if route.image and route.image.decoder == "bytes":
-            return record.images[0]._replace(data=image), label
+            return self.pair(Checked(record.example, [record.images[0]._replace(data=image)], label))
         if route.image and self.decoder.resize:
             try:
                 image = resize_array(values[0], self.decoder.resize)
