@@ -14,6 +14,8 @@ SIDECARS = {
     "classes.txt": "2:a dog\n1:café",
     "labels.csv": 'id;name\n1;"café"\n2;a dog\n',
     "map.pbtxt": "# ids\nitem { name: '/m/1' id: 1 display_name: \"café\" }\nitem {\n id: 2,\n name: 'a dog'\n}\n",
+    "classes.csv": "Report,,\nremark,name,id,\nx,café,1.0,\n,a dog,2.0,\n",
+    "labels.tsv": "1.0,café,\n2.0,a dog,\n",
     "label_map.json": '{"café": 1, "a dog": 2}',
     "features.json": json.dumps(TFDS),
 }

@@ -129,3 +129,11 @@ def test_a_closed_pipe_is_no_error(here, command):
     with processes.start(*processes.TF1PIPE, command, "a") as process:
         process.stdout.close()
         assert (process.stderr.read(), process.wait(60)) == ("", 0)
+
+
+def test_a_terminal_that_lacks_a_records_letters(here):
+    write("a", [raw(picture(0), "猫")])
+    assert (
+        "\\u732b"
+        in processes.run(*processes.TF1PIPE, "inspect", "a", env={**os.environ, "PYTHONIOENCODING": "ascii"}).stdout
+    )

@@ -249,3 +249,23 @@ def test_encoding_records_again_keeps_their_other_features(cli, encode):
     assert np.abs(images.astype(int) - tf1pipe.load("a", resize=(24, 32))[0]).mean() <= (2 if encode == "jpeg" else 0)
     assert labels.tolist() == [0, 1, 2] and tf1pipe.infer_schema("out").image.encoding == encode
     assert [(one["note"], one["height"]) for one in read_features("out")] == [([b"n%d" % n], [24]) for n in range(3)]
+
+
+def convert_labels(cli, cells, status=0):
+    put("a.png", encoded(picture(0))), put("list.csv", "".join(f"a.png;{cell}\n" for cell in cells).encode())
+    errors = cli("convert", "list.csv", "-o", "out", status=status).err
+    return errors, [] if status else [one["image/class/label"] for one in read_features("out")]
+
+
+def test_whole_numbers_however_a_spreadsheet_shows_them(cli):
+    assert convert_labels(cli, ["1.20E+03", "1\xa0201", "\uff13", "'4", "5,00"])[1] == [[1200], [1201], [3], [4], [5]]
+
+
+@pytest.mark.parametrize("cell", ["n/a", "NaN", "#DIV/0!", "about 3"])
+def test_an_odd_cell_among_numbers_stops_it(cli, cell):
+    assert f"line 3: the label {cell!r}" in convert_labels(cli, [5, 6, cell], status=1)[0]
+
+
+def test_spellings_of_one_class(cli):
+    errors, labels = convert_labels(cli, ["caf\xe9 noir", "cafe\u0301\xa0noir", "dog", "Dog.", ""])
+    assert labels == [[1], [1], [2], [0], []] and "'Dog.' and 'dog'" in errors and "line 5" in errors

@@ -8,6 +8,7 @@ from __future__ import annotations
 import argparse
 import errno
 import importlib
+import io
 import os
 import sys
 import warnings
@@ -56,6 +57,8 @@ def run_command(name: str, argv: Sequence[str] | None = None, prog: str | None =
         parser.set_defaults(**defaults)
         parse = getattr(command, "parse", argparse.ArgumentParser.parse_args)
         args = parse(parser, list(sys.argv[1:] if argv is None else argv))
+        if name not in ("run", "doctor") and isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")  # a record may hold letters that the terminal lacks
         with warnings.catch_warnings():
             _print_data_warnings()
             status: int = command.run(args)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import codecs
 import csv
+import io
+import itertools
 import json
 import os
 import re
@@ -20,7 +22,9 @@ _USUAL = re.compile(
     r"|features\.json|dataset_info\.json|batches\.meta\.txt|fine_label_names\.txt|vocab\w*vocabulary"
 )
 _TOKEN = re.compile(r"""#[^\n]*|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[{}<>]|[\w.+-]+|["']""")
-_HEADINGS = {"id", "index", "label", "class", "name", "class_id", "class_name", "label_id", "label_name", "category"}
+_IDS = ("id", "class_id", "label_id", "index")
+_NAMES = ("display_name", "name", "class_name", "label_name", "label", "class", "category")
+_HEADINGS = {*_IDS, *_NAMES}
 
 
 class LabelMap(NamedTuple):
@@ -127,13 +131,17 @@ def _nested_names(data: Any, key: str, inside: bool) -> list[str] | None:
 
 def _from_lines(text: str) -> LabelMap | None:
     lines = [line.strip() for line in text.split("\n")]
-    lines = [line for line in lines if line.strip(",;\t") and not re.match(r"# |sep=.$", line)]
+    lines = [line for line in lines if line.strip(",;\t") and not re.match(r"# |sep=.$|```", line)]
     if any(re.match(r"(?i)\S+\.(jpe?g|png|npy|bmp|gif|webp|tiff?)\b", line) for line in lines[:3]):
         return None  # a list of pictures, such as a dump's labels.txt
+    table = _from_table(lines)
+    if table:
+        return table
+    lines = [line.rstrip(",;") for line in lines]
     if lines and {word.strip('"') for word in re.split(r"\s*[,;\t ]\s*", lines[0].lower())} <= _HEADINGS | {""}:
         lines = lines[re.search(r"\w\W+\w", lines[0]) is not None :]
     forms = [
-        r'"?(?P<id>-?\d+)"?\s*[:,;\t=]\s*(?P<name>.+)',
+        r'"?(?P<id>-?\d+)(\.0+)?"?\s*[:,;\t=]\s*(?P<name>.+)',
         r"(?P<id>-?\d+) +(?P<name>.+)",
         r'(?P<name>.+?)\s*[:,;\t=]\s*"?(?P<id>-?\d+)"?[,;]*',
     ]
@@ -145,6 +153,22 @@ def _from_lines(text: str) -> LabelMap | None:
         if len(pairs) * 2 > len(lines):
             raise ValueError(f"most lines pair an id with a name, but {lines[matches.index(None)]!r} does not")
     return LabelMap(dict(enumerate(map(_unquoted, lines))), False)
+
+
+def _from_table(lines: list[str]) -> LabelMap | None:
+    """A spreadsheet whose header, near the top, titles a column of ids and one of names."""
+    for (at, line), separator in itertools.product(enumerate(lines[:5]), ",;\t"):
+        titles = [title.strip().lower().replace(" ", "_") for title in next(csv.reader([line], delimiter=separator))]
+        ids, names = ([titles.index(title) for title in known if title in titles] for known in (_IDS, _NAMES))
+        if ids and names:
+            pairs = []
+            for row in csv.reader(io.StringIO("\n".join(lines[at + 1 :])), delimiter=separator, skipinitialspace=True):
+                id_, name = (row[column].strip() if column < len(row) else "" for column in (ids[0], names[0]))
+                if not re.fullmatch(r"-?\d+([.,]0+)?", id_) or not name:
+                    raise ValueError(f"the row {separator.join(row)!r} needs a whole-number id and a name")
+                pairs.append((int(re.split("[.,]", id_)[0]), name))
+            return _with_ids(pairs)
+    return None
 
 
 def _unquoted(name: str) -> str:

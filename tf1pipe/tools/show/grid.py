@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter
 from contextlib import suppress
 from functools import lru_cache
@@ -69,7 +70,8 @@ def draw_tile(tile: Tile, least_side: int) -> Any:
 
 
 def caption(names: Sequence[str]) -> str:
-    return ", ".join(name if count == 1 else f"{count} x {name}" for name, count in Counter(names).items())
+    listed = ", ".join(name if count == 1 else f"{count} x {name}" for name, count in Counter(names).items())
+    return f"label {listed}" if re.fullmatch(r"[-\d., x]+", listed) else listed  # or it reads as a record's number
 
 
 def _fitted(pen: Any, text: str, width: float) -> str:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 import re
+import unicodedata
 from contextlib import suppress
 from typing import Any, Iterator, Sequence
 
 import numpy as np
 
-from tf1pipe.errors import DataError, Place, counted
+from tf1pipe.errors import DataError, Place, counted, warn
 from tf1pipe.formats.conventions import WholeArray
 from tf1pipe.formats.paths import natural_key
 from tf1pipe.formats.text import NUMBER
@@ -24,11 +25,13 @@ def list_dataset(lists: Sequence[str], label_column: str | None) -> Dataset:
     """A spreadsheet's text labels become class ids with names. Those of a dump stay text, as they were stored."""
     tables = [(path, read_table(path, label_column)) for path in lists]
     is_sheet = tables[0][1].separator != " "
-    rows = [(path, _plain_numbers(path, row, table.separator)) for path, table in tables for row in table.rows]
+    rows = [(path, _plain(path, row, table.separator)) for path, table in tables for row in table.rows]
     words = {word for _, row in rows for word in row.labels if not _is_array(word)}
     is_quoted = any(isinstance(word, Quoted) for _, row in rows for word in row.labels)
     kind = _kind(words, is_sheet) if not is_quoted else str
     classes = sorted(words, key=natural_key) if is_sheet and kind is str else []
+    if is_sheet:
+        _check_cells(rows, classes)
     ids = {name: at for at, name in enumerate(classes)}
     has_labels = any(row.labels for _, row in rows)
     paths = [_locate(path, row.path) for path, row in rows]
@@ -55,6 +58,7 @@ def list_dataset(lists: Sequence[str], label_column: str | None) -> Dataset:
     return Dataset(what, items(), [*lists, *paths], size_of(paths), names, len(rows), has_files=True)
 
 
+_NO_VALUE = re.compile(r"(?i)#.+|n/?a|nan|-?inf\w*|null|none|\?")
 _KINDS = {int: "integer", float: "float", str: "text"}
 
 
@@ -70,18 +74,43 @@ def _kind(words: set[str], is_sheet: bool) -> Any:
     return int if all(re.fullmatch(whole, word) for word in words) else float
 
 
-def _plain_numbers(path: str, row: Row, separator: str) -> Row:
-    """Undo a spreadsheet's ways of writing a number, and stop where they are ambiguous."""
+def _check_cells(rows: Sequence[tuple[str, Row]], classes: Sequence[str]) -> None:
+    """One odd cell would turn a column of numbers into class names, or make two classes of one."""
+    texts = [(path, row) for path, row in rows if row.labels and not re.fullmatch(r"[-+.\de]+", row.labels[0].lower())]
+    for path, row in texts:
+        if len(texts) * 2 < len(rows) and (_NO_VALUE.fullmatch(row.labels[0]) or re.search(r"\d", row.labels[0])):
+            cause = f"line {row.line}: the label {row.labels[0]!r} is no number, unlike most."
+            raise DataError(cause, "Correct it, or remove the line.", Place(path))
+    if classes and any(NUMBER.fullmatch(name) for name in classes):
+        warn(f"{Place(rows[0][0])}: some labels are text, so the numbers are class names too, and get new ids.")
+    unlabelled = [(path, row) for path, row in rows if not row.labels]
+    for path, row in unlabelled[: len(unlabelled) < len(rows)]:
+        warn(f"{Place(path)}: {counted(len(unlabelled), 'line')} with no label, the first being line {row.line}.")
+    spellings: dict[str, str] = {}
+    for name in classes:
+        other = spellings.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)
+        if other != name and len(name) > 1:
+            warn(f"{Place(rows[0][0])}: {other!r} and {name!r} become two classes. If they are one, spell them alike.")
+
+
+def _plain(path: str, row: Row, separator: str) -> Row:
+    """Undo a spreadsheet's ways of writing a number or a name, and stop where they are ambiguous."""
     if separator == " " or not row.labels:
         return row
-    word = re.sub(r"^'(?=[-\d])", "", row.labels[0].replace("\N{MINUS SIGN}", "-"))
+    word = re.sub(r"^'(?=[-\d])", "", unicodedata.normalize("NFKC", row.labels[0]).replace("\N{MINUS SIGN}", "-"))
+    word = (
+        word.replace(" ", "") if re.fullmatch(r"-?\d{1,3}( \d{3})+(,\d+)?", word) and " " not in row.labels[0] else word
+    )
     if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+" if separator == "," else r"-?[1-9]\d{0,2}([,.]\d{3})+", word) and (
         "," in word or separator == ";"
     ):
         cause = f"line {row.line}: {word!r} could be a whole number or a fraction."
         raise DataError(cause, "Write numbers with no thousands separator and with a decimal point.", Place(path))
     word = re.sub(r"^(-?\d+),(\d+)$", r"\1.\2", word)
-    return row._replace(labels=[word]) if NUMBER.fullmatch(word) else row
+    if re.fullmatch(r"(?i)-?[\d.]+e\+?\d\d?", word) and NUMBER.fullmatch(word) and float(word).is_integer():
+        word = str(int(float(word)))
+    name = unicodedata.normalize("NFC", row.labels[0]).replace("\N{NO-BREAK SPACE}", " ")
+    return row._replace(labels=[word if NUMBER.fullmatch(word) else name])
 
 
 def _converted(row: Row, kind: Any, listed_in: str) -> Any:
