@@ -102,10 +102,8 @@ def main():
             if outcome == "wrong":
                 print(f"wrong: seed {seed}, {', '.join(settings)}")
     for group, count in sorted(counts.items()):
-        total = sum(count.values())
-        print(
-            f"{group:18} {total:5} files: {count['right'] / total:.1%} right, {count['asked']} asked, {count['wrong']} wrong"
-        )
+        total, shares = sum(count.values()), ", ".join(f"{count[name]} {name}" for name in ("right", "asked", "wrong"))
+        print(f"{group:18} {total:5} files: {shares}; {count['right'] / total:.1%} unaided")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Time and peak memory of the streaming jobs at one and ten times the input: ``python -m benchmarks.scaling``. Linux."""
+"""Time and peak memory of streaming jobs at one and ten times the input: ``python -m benchmarks.scaling``. Linux."""
 
 import os
 import subprocess

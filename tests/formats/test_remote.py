@@ -49,9 +49,12 @@ def s3(here, monkeypatch):
     threading.Thread(target=proxy.serve_forever).start()
     for name in [name for name in os.environ if name.startswith("AWS_") or name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)
-    settings = dict(
-        ACCESS_KEY_ID="test", SECRET_ACCESS_KEY="test", DEFAULT_REGION="us-east-1", EC2_METADATA_DISABLED="true"
-    )
+    settings = {
+        "ACCESS_KEY_ID": "test",
+        "SECRET_ACCESS_KEY": "test",
+        "DEFAULT_REGION": "us-east-1",
+        "EC2_METADATA_DISABLED": "true",
+    }
     for name, value in {**settings, "ENDPOINT_URL": f"http://127.0.0.1:{proxy.server_port}"}.items():
         monkeypatch.setenv(f"AWS_{name}", value)
     client = boto3.client("s3", endpoint_url="http://{}:{}".format(*proxy.upstream))

@@ -1,4 +1,4 @@
-"""Coverage-guided fuzzing with atheris: ``python -m tests.fuzz TARGET SECONDS``. Each new kind of failure is printed."""
+"""Coverage-guided fuzzing with atheris: ``python -m tests.fuzz TARGET SECONDS``. It prints each kind of failure."""
 
 import base64
 import os

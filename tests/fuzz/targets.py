@@ -115,8 +115,28 @@ FRAMES = b"".join(map(frame, RECORDS[:1] * 3))
 FIELD = tf1pipe.Field("image_raw", shape=("height", "width", -1))
 PICTURES = [encoded(SMALL, name) for name in ("JPEG", "PNG", "BMP", "GIF", "WEBP", "TIFF")]
 
-KEYS = """image image/encoded image_raw label height width depth shape image/shape image/dtype label/shape label/dtype mask
-image/format image/object/class/label image/object/class/text image/object/mask thumbnail bbox label_name""".split()
+KEYS = [
+    "image",
+    "image/encoded",
+    "image_raw",
+    "label",
+    "height",
+    "width",
+    "depth",
+    "shape",
+    "image/shape",
+    "image/dtype",
+    "label/shape",
+    "label/dtype",
+    "mask",
+    "image/format",
+    "image/object/class/label",
+    "image/object/class/text",
+    "image/object/mask",
+    "thumbnail",
+    "bbox",
+    "label_name",
+]
 KEYS += [key.replace("__", "/") for key in BOX]
 NUMBERS = [
     [],

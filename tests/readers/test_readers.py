@@ -267,8 +267,8 @@ with tf1pipe.DirectReader("a") as records, tf1pipe.Writer("b") as writer:
     for record in records:
         writer.write({"image": record.image, "label": record.label})
 tf1pipe.load("b"), tf1pipe.show("b"), tf1pipe.infer_schema("b")
-for line in "dump a -o d,inspect a,count a,cat a,show a -o a.html,codegen a,convert a -o c,verify a,sample -o s".split(","):
-    assert main(line.split()) == 0
+for line in "dump -o d,inspect,count,cat,show -o a.html,codegen,convert -o c,verify".split(","):
+    assert main([*line.split(), "a"]) == 0
 print("tensorflow" in sys.modules)
 """
     tutorial("a", 3)

@@ -63,7 +63,7 @@ def test_frames_inside_a_payload_do_not_mislead_a_worker(here):
 
 @pytest.mark.parametrize("is_large", [False, True])
 def test_only_large_input_starts_a_pool(here, large, is_large):
-    code = "import sys; from tf1pipe.cli import main; main(sys.argv[1:]); print('concurrent.futures.process' in sys.modules)"
+    code = "import sys; from tf1pipe.cli import main; main(sys.argv[1:]); print('multiprocessing' in sys.modules)"
     done = processes.run(
         sys.executable, "-c", code, "dump", large if is_large else tutorial("a", 50), "-o", "out", "--jobs", 2
     )

@@ -41,7 +41,9 @@ def test_a_sample_is_seeded(here):
 def test_boxes_and_masks_are_drawn_where_they_are(here):
     mask = np.zeros((128, 128), np.uint8)
     mask[100:120, 10:30] = 1
-    sides = {f"image/object/bbox/{side}": at for side, at in dict(ymin=0.25, xmin=0.5, ymax=0.5, xmax=1.0).items()}
+    sides = {
+        f"image/object/bbox/{side}": at for side, at in {"ymin": 0.25, "xmin": 0.5, "ymax": 0.5, "xmax": 1.0}.items()
+    }
     write(
         "a",
         [{"image/encoded": encoded(np.zeros((128, 128, 3), np.uint8)), "image/object/mask": encoded(mask), **sides}],

@@ -38,7 +38,7 @@ def test_a_key_of_another_kind_among_uniform_records(cli):
 
 def test_deep_decodes_pictures_and_checks_boxes_and_masks(cli):
     def record(image=None, mask=(64, 64), xmax=0.9, labels=(1,)):
-        sides = dict(ymin=0.1, xmin=0.2, ymax=0.8, xmax=xmax)
+        sides = {"ymin": 0.1, "xmin": 0.2, "ymax": 0.8, "xmax": xmax}
         objects = {"image/object/mask": encoded(np.ones(mask, np.uint8)), "image/object/class/label": labels}
         return {"image/encoded": image or jpeg, **{f"image/object/bbox/{k}": v for k, v in sides.items()}, **objects}
 

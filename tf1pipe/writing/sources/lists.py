@@ -46,7 +46,12 @@ def list_dataset(lists: Sequence[str], label_column: str | None) -> Dataset:
                 if len(row.labels) == 1 and _is_array(row.labels[0]):
                     values["label"] = WholeArray(read_npy(_locate(listed_in, row.labels[0])))
                 elif classes:
-                    values.update({"label": [ids[word] for word in row.labels], CLASS_TEXT: row.labels})
+                    values.update(
+                        {
+                            "label": np.array([ids[word] for word in row.labels], np.int64),
+                            CLASS_TEXT: row.labels or None,
+                        }
+                    )
                 elif has_labels:
                     values["label"] = _converted(row, kind, listed_in)
                 yield Item(Place(path), values, os.path.abspath(path))
