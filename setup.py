@@ -31,6 +31,8 @@ setup(
         "cluster": ["dask[distributed]"],
         "remote": ["fsspec", "s3fs>=2023.1", "gcsfs"],
         "test": [
+            "setuptools",
+            "wheel",
             "pytest",
             "pytest-timeout",
             "hypothesis",

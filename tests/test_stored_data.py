@@ -1,0 +1,73 @@
+"""What users have stored, as version 1 of each format wrote it. Add to this file; change nothing that it holds."""
+
+import base64
+import json
+import os
+import zlib
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import tf1pipe
+from tests.data import lines
+
+RECORDS = (
+    "eNr7xwABt+dNWcD1m5GLj4s1JbWgJEOIVYqZi5GZS46LDcwvFhLhEuISgKpmmDUTBHbac0lz8UDk9VNKKgtShbi5OLnY03LyE0vMTLhE4ZLFGYlA"
+    "SbCZTFz8XGwZqZnpGSUwAU0uzszcxPTU+KLEciEZLikuCQYGRgYmBmYGFgZWBjYGdgYOBk4GLgZuBi5ZLn64UqiVXFwcXGylmXklhmZArUjSEEvZ"
+    "pVi5mJmYmEFey0lMSs2B2MoA4pdnpsC8yrR7ybPof+SExgd7WoeGDqMuox6jPqMBoyGjEaMxowmjKaMZozkj9UKDET00dsyMfQgAiu53hg=="
+)
+FLAGS = {"bgr": False, "many": False, "optional": False, "in_feature_lists": False}
+FIELD = {"layout": "hwc", "wrapping": None, "shape_dtype": "int32", **FLAGS}
+IMAGE = {"key": "image_raw", "encoding": "raw", "dtype": "uint16", "shape": "image_raw/shape"}
+SCHEMA = {
+    "format_version": 1,
+    "image": {**IMAGE, "dtype_key": "image_raw/dtype", **FIELD},
+    "label": {"key": "label", "encoding": "int64_list", "dtype": "int64", "shape": None, "dtype_key": None, **FIELD},
+    "other_images": [],
+    "masks": None,
+    "boxes": [],
+    "label_text": None,
+    "class_names": {"0": "cat", "1": "a dog"},
+}
+PLACE = {"source": "a.tfrecord", "index": 0, "offset": 0}
+ENTRY = {"format_version": 1, "file": "1.npy", "number": 1, **PLACE, "label": 0, "label_names": ["cat"]}
+IMAGES = [np.arange(12, dtype="u2").reshape(2, 2, 3) + 300 * number for number in (0, 1)]
+
+
+@pytest.fixture(autouse=True)
+def records(here):
+    Path("a.tfrecord").write_bytes(zlib.decompress(base64.b64decode(RECORDS)))
+    Path("a.labels.txt").write_text("0:cat\n1:a dog\n")
+
+
+@pytest.fixture
+def dump():
+    """A dump that was stopped after its first record."""
+    os.mkdir("out")
+    np.save("out/1.npy", IMAGES[0])
+    Path("out/labels.txt").write_text("1.npy 0\n")
+    Path("out/manifest.jsonl").write_text(json.dumps({**ENTRY, "features": {"label": 0}, "job": "ae5f693771dc"}) + "\n")
+
+
+@pytest.mark.parametrize("schema", [None, "schema.json"])
+def test_records_and_their_schema(schema):
+    Path("schema.json").write_text(json.dumps(SCHEMA))
+    with tf1pipe.DirectReader("a.tfrecord", schema) as records:
+        found = [(record.image.tolist(), record.label_names, record["depths"].tolist()) for record in records]
+    assert found == [(IMAGES[0].tolist(), ["cat"], [0, 0.1]), (IMAGES[1].tolist(), ["a dog"], [1, 0.1])]
+
+
+def test_a_dump_is_converted(cli, dump):
+    cli("convert", "out", "-o", "b")
+    assert np.array_equal(tf1pipe.load("b")[0], IMAGES[:1]) and lines("b.labels.txt") == ["0:cat"]
+
+
+def test_a_dump_is_resumed(cli, dump):
+    cli("dump", "a.tfrecord", "-o", "out", "--format", "npy", "--resume")
+    assert lines("out/labels.txt") == ["1.npy 0", "2.npy 1"] and np.array_equal(np.load("out/2.npy"), IMAGES[1])
+
+
+def test_a_dump_is_overwritten(cli, dump):
+    cli("dump", "a.tfrecord", "-o", "out", "--overwrite")
+    assert sorted(os.listdir("out")) == ["1.png", "2.png", "labels.txt", "manifest.jsonl"]
