@@ -3,12 +3,14 @@
 import os
 import shutil
 import sys
+import threading
 import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+import tf1pipe
 from tests import processes
 from tests.data import flipped, folder_bytes, frame_offsets, lines, noise, picture, raw, tutorial, write
 from tests.processes import TF1PIPE
@@ -52,6 +54,19 @@ def test_jobs_change_nothing_about_damage(here, large, command):
     Path("a").write_bytes(flipped(flipped(data, frame_offsets(data)[2700] + 1), 10_000_000)[:-5])
     one, three = (outcome(*command.split(), "a", "--jobs", jobs, status=1) for jobs in (1, 3))
     assert one == three and "record 2701" in one[0] + one[1]
+
+
+def test_a_load_that_reads_ahead_is_exact_and_leaves_no_thread(here):
+    images, before = noise("a", 12_000), set(threading.enumerate())
+    loaded, labels = tf1pipe.load("a")
+    assert np.array_equal(loaded, images) and labels.tolist() == list(range(12_000))
+    data = Path("a").read_bytes()
+    Path("corrupt").write_bytes(flipped(data, frame_offsets(data)[9000] + 100))
+    Path("unfit").write_bytes(data[: frame_offsets(data)[500]] + Path(write("b", [{"label": 1}])).read_bytes() + data)
+    for name, place in (("corrupt", "record 9001"), ("unfit", "record 501")):
+        with pytest.raises(tf1pipe.DataError, match=place):
+            tf1pipe.load(name)
+    assert set(threading.enumerate()) <= before
 
 
 def test_frames_inside_a_payload_do_not_mislead_a_worker(here):

@@ -17,7 +17,7 @@ from tf1pipe.formats.frames import SLACK, Chunk
 _KINDS = {0x0A: "bytes_list", 0x12: "float_list", 0x1A: "int64_list"}
 _FEWEST_RECORDS = 16
 _MOST_TEMPLATES = 48
-_COPY_BYTES = 1 << 17
+_COPY_BYTES = 1 << 20
 
 
 class Column(NamedTuple):

@@ -10,6 +10,7 @@ from typing import Any, Callable, Generator, Iterator, Sequence, TypeVar
 
 from tf1pipe.errors import DataError, Place, UsageError, warn
 from tf1pipe.formats.chunks import check_counts, read_chunks
+from tf1pipe.formats.frames import Chunk
 from tf1pipe.formats.limits import DEFAULT_LIMITS, Limits
 from tf1pipe.formats.paths import Files, resolve
 from tf1pipe.formats.resizing import checked_size
@@ -150,7 +151,11 @@ def read_items(
 
 
 def read_spans(
-    decoder: Decoder, source_at: Callable[[int], Source | None], files: int, start: int = 0
+    decoder: Decoder,
+    source_at: Callable[[int], Source | None],
+    files: int,
+    start: int = 0,
+    read: Callable[[Source, Limits], Iterator[Chunk]] = read_chunks,
 ) -> Iterator[Span | DataError]:
     number, has_sound = 0, start > 0
     first_epoch: list[tuple[Source, int]] = []
@@ -158,7 +163,7 @@ def read_spans(
         source, before = source_at(visit), number
         if source is None:
             return
-        for chunk in read_chunks(source, decoder.limits):
+        for chunk in read(source, decoder.limits):
             for span in check_chunk(decoder, chunk, number, start):
                 has_sound = has_sound or isinstance(span, Span)
                 yield span._replace(visit=visit) if isinstance(span, Span) else span

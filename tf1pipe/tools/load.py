@@ -4,13 +4,20 @@ from __future__ import annotations
 
 import itertools
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from functools import partial
 from typing import Any, Iterator
 
 import numpy as np
 
 from tf1pipe.errors import DataError, UsageError
+from tf1pipe.formats.chunks import read_chunks
+from tf1pipe.formats.frames import Chunk
+from tf1pipe.formats.limits import Limits
 from tf1pipe.formats.paths import Files
+from tf1pipe.formats.sources import Source
+from tf1pipe.formats.storage import is_url
+from tf1pipe.readers.ahead import ahead
 from tf1pipe.readers.base import read_spans
 from tf1pipe.readers.direct import DirectReader
 from tf1pipe.readers.engines import Engine, Pair
@@ -19,7 +26,7 @@ from tf1pipe.schema.options import check_count
 from tf1pipe.schema.spans import Span
 from tf1pipe.tools.workers import ExecutorWorkers, Workers, usable_cores
 
-_CHUNK_BYTES = 4 << 20  # quicker than the usual size, and nothing beside a whole data set
+_CHUNK_BYTES = 16 << 20  # large enough that two threads seldom want the interpreter at once
 _MOST_GUESSED = 1 << 30  # bytes that are set aside on an estimate
 _PER_TASK = 8  # pictures
 
@@ -36,14 +43,14 @@ def load(files: Files, schema: Any = None, *, limit: int | None = None, **option
     reader = DirectReader(files, schema, **options)
     reader._inference.with_image()
     sources, decoder = reader._sources, reader._decoder
-    decoder = decoder._replace(limits=decoder.limits._replace(chunk_bytes=_CHUNK_BYTES))
-    spans = read_spans(decoder, dict(enumerate(sources)).get, len(sources))
     size = sum(source.size for source in sources if source.compression == "none")
     images, labels = _Growing(), _Growing()
     # Pillow releases the interpreter while it decodes. For raw pixels, threads would cost more than they save.
     is_heavy = decoder.resize or decoder.schema.image and decoder.schema.image.is_picture
     count = 2 * usable_cores()  # a thread also waits for the interpreter
-    with ThreadPoolExecutor(count) as threads:
+    with ThreadPoolExecutor(count) as threads, ExitStack() as scope:
+        read = read_chunks if limit else partial(_read_ahead, scope)
+        spans = read_spans(decoder, dict(enumerate(sources)).get, len(sources), read=read)
         workers = ExecutorWorkers(threads, count) if is_heavy else Workers()
         for span, pairs in workers.map(partial(_decode, Engine(decoder)), _tasks(spans, limit)):
             if isinstance(span, DataError):
@@ -62,6 +69,13 @@ def load(files: Files, schema: Any = None, *, limit: int | None = None, **option
                     images.reserve(pair[0], 1, likely if decoder.resize else 0)[0] = pair[0]
                     labels.append(pair[1])
     return images.result(), labels.result() if decoder.schema.label else None
+
+
+def _read_ahead(scope: ExitStack, source: Source, limits: Limits) -> Iterator[Chunk]:
+    """A second thread reads and checksums a large local file, while this one parses and copies."""
+    if source.size < _CHUNK_BYTES or is_url(source.path):
+        return read_chunks(source, limits)
+    return scope.enter_context(closing(ahead(read_chunks(source, limits._replace(chunk_bytes=_CHUNK_BYTES)))))
 
 
 def _tasks(spans: Iterator[Span | DataError], limit: int | None) -> Iterator[Any]:
