@@ -90,8 +90,8 @@ def run_trial(seed, pools, folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus")
-    parser.add_argument("--trials", type=int, default=3000)
-    parser.add_argument("--seed", type=int, default=1_000_000)
+    parser.add_argument("--trials", type=int, default=6000)
+    parser.add_argument("--seed", type=int, default=2_000_000)
     args = parser.parse_args()
     pools, counts = picture_pools(args.corpus), collections.defaultdict(collections.Counter)
     with tempfile.TemporaryDirectory() as folder:

@@ -113,6 +113,6 @@ def test_a_nested_message_is_no_example():
 def test_real_pictures_are_never_misread():
     pools = picture_pools(CORPUS)
     with tempfile.TemporaryDirectory() as folder:
-        outcomes = {seed: run_trial(seed, pools, folder)[1] for seed in range(400)}
+        outcomes = {seed: run_trial(seed, pools, folder)[1] for seed in [*range(400), 1_000_465]}
     assert [seed for seed, outcome in outcomes.items() if outcome == "wrong"] == []
     assert list(outcomes.values()).count("right") > 340

@@ -155,7 +155,10 @@ def _signed_bytes_or_not(data: np.ndarray) -> list[str]:
     # Pure black and white pile up at the two ends of the true range.
     ends, middle = (counts[np.arange(at - 8, at + 8)] for at in (0, 128))
     pile_at_ends, pile_in_middle = ends.max() / (np.median(ends) + 2), middle[7:9].max() / (np.median(middle) + 2)
-    if pile_at_ends > max(6, pile_in_middle) or not _is_like_a_photograph(signed, lag, pile_in_middle > 12):
+    # A histogram also breaks where the range ends, and runs on evenly through its middle.
+    breaks_in_middle = _imbalance(middle) > 3 * _imbalance(ends) and ends.all()
+    is_clipped = pile_in_middle > 12 or breaks_in_middle
+    if pile_at_ends > max(6, pile_in_middle) or not _is_like_a_photograph(signed, lag, is_clipped):
         return ["uint8"]
     unsigned = data.astype(np.int32)
     bends = [np.abs(one[2 * lag :] - 2 * one[lag:-lag] + one[: -2 * lag]) for one in (unsigned, signed)]
@@ -168,7 +171,14 @@ def _signed_bytes_or_not(data: np.ndarray) -> list[str]:
     gain, doubt = (np.log1p(bends[0][differing]) - np.log1p(bends[1][differing])).mean(), 3 / len(differing) ** 0.5
     if gain > 1 + doubt and ends.all():
         return ["int8"]
-    return ["int8", "uint8"] if gain > 0.15 + doubt or gain > -0.5 and pile_in_middle > 4 else ["uint8"]
+    is_open = gain > 0.15 + doubt or gain > -0.5 and (pile_in_middle > 4 or breaks_in_middle)
+    return ["int8", "uint8"] if is_open else ["uint8"]
+
+
+def _imbalance(counts: np.ndarray) -> float:
+    """How many times more values the fuller half of these bins has."""
+    less, more = sorted(counts.reshape(2, -1).sum(axis=1) + 16)
+    return float(more / less)
 
 
 def _is_like_a_photograph(signed: np.ndarray, lag: int, is_clipped: bool) -> bool:
