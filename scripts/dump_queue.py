@@ -6,7 +6,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parent.parent))  # so that a checkout runs without being installed
 
-from tf1pipe.cli import run_command
+from tf1pipe.cli import dispatch
 
 if __name__ == "__main__":
-    sys.exit(run_command("dump", engine="queue"))
+    sys.exit(dispatch("dump", engine="queue"))

@@ -37,7 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run ``tf1pipe COMMAND ...`` and return the exit status."""
     argv = list(sys.argv[1:] if argv is None else argv)
     if argv and argv[0] in COMMANDS:
-        return run_command(argv[0], argv[1:], prog=f"tf1pipe {argv[0]}")
+        return dispatch(argv[0], argv[1:], prog=f"tf1pipe {argv[0]}")
     parser = argparse.ArgumentParser(prog="tf1pipe", description="Read, write and debug TensorFlow 1 input data.")
     parser.add_argument("--version", action="version", version=f"tf1pipe {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND")
@@ -48,7 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 2
 
 
-def run_command(name: str, argv: Sequence[str] | None = None, prog: str | None = None, **defaults: Any) -> int:
+def dispatch(name: str, argv: Sequence[str] | None = None, prog: str | None = None, **defaults: Any) -> int:
     """Run one command, turning every expected failure into a message and an exit status."""
     try:
         command = importlib.import_module(f"tf1pipe.cli.{name}_command")
