@@ -11,7 +11,7 @@ from typing import Any, Iterator, Sequence
 from tf1pipe import __version__
 from tf1pipe.errors import Error, Place, UsageError
 from tf1pipe.formats import storage
-from tf1pipe.tools.workers import ExecutorWorkers
+from tf1pipe.tools.executors import ExecutorWorkers
 
 _CONNECT_SECONDS = 5
 _WITHOUT_WORKERS_SECONDS = 30

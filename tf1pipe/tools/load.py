@@ -24,7 +24,8 @@ from tf1pipe.readers.engines import Engine, Pair
 from tf1pipe.schema.decoder import stack
 from tf1pipe.schema.options import check_count
 from tf1pipe.schema.spans import Span
-from tf1pipe.tools.workers import ExecutorWorkers, Workers, usable_cores
+from tf1pipe.tools.executors import ExecutorWorkers, Workers
+from tf1pipe.tools.workers import usable_cores
 
 _CHUNK_BYTES = 16 << 20  # large enough that two threads seldom want the interpreter at once
 _MOST_GUESSED = 1 << 30  # bytes that are set aside on an estimate

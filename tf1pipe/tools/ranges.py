@@ -16,7 +16,7 @@ from tf1pipe.formats.frames import Chunk, FrameReader, read_frames
 from tf1pipe.formats.limits import Limits
 from tf1pipe.formats.recovery import Loss, Scanner
 from tf1pipe.formats.sources import Source
-from tf1pipe.tools.workers import Workers
+from tf1pipe.tools.executors import Workers
 
 SMALLEST, LARGEST = 2 << 20, 64 << 20
 

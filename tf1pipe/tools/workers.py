@@ -10,14 +10,12 @@ import signal
 import sys
 import threading
 import time
-from collections import deque
 from contextlib import contextmanager
-from typing import Any, Callable, Iterable, Iterator, NamedTuple, Sequence, TypeVar
+from typing import Any, Iterator, NamedTuple, Sequence
 
 from tf1pipe.errors import Error
 from tf1pipe.formats.sources import Source
-
-T = TypeVar("T")
+from tf1pipe.tools.executors import ExecutorWorkers, Workers
 
 POOL_BYTES = 8 << 20  # less input than this is done before a pool would pay
 
@@ -27,49 +25,6 @@ class Where(NamedTuple):
 
     jobs: int | None = 1  # None for every usable core
     scheduler: str | None = None
-
-
-class Workers:
-    """Runs everything in this process."""
-
-    count = 1
-    is_parallel = False
-
-    def map(self, work: Callable[[Any], T], units: Iterable[Any]) -> Iterator[T]:
-        return map(work, units)
-
-
-class ExecutorWorkers(Workers):
-    is_parallel = True
-
-    def __init__(self, executor: Any, count: int) -> None:
-        self.executor, self.count = executor, count
-        self.unfinished: set[Any] = set()
-
-    def map(self, work: Callable[[Any], T], units: Iterable[Any]) -> Iterator[T]:
-        """Results in order, with a bounded number of units under way."""
-        pending: deque[Any] = deque()
-        units = iter(units)
-        while True:
-            try:
-                while len(pending) <= 2 * self.count:
-                    pending.append(self.executor.submit(work, next(units)))
-                    self.unfinished.add(pending[-1])
-            except (StopIteration, Error) as end:
-                # A fault in listing the units comes after the results of those before it.
-                yield from map(self._take, pending)
-                if isinstance(end, Error):
-                    raise
-                return
-            yield self._take(pending.popleft())
-
-    def result(self, future: Any) -> Any:
-        return future.result()
-
-    def _take(self, future: Any) -> Any:
-        result = self.result(future)
-        self.unfinished.discard(future)
-        return result
 
 
 def usable_cores() -> int:

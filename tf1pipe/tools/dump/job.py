@@ -29,8 +29,9 @@ from tf1pipe.tools.dump.folder import Folder
 from tf1pipe.tools.dump.names import PART, UNFINISHED
 from tf1pipe.tools.dump.pages import PageWriter
 from tf1pipe.tools.dump.value_range import measure_range
+from tf1pipe.tools.executors import Workers
 from tf1pipe.tools.ranges import Range, sound_ranges
-from tf1pipe.tools.workers import Where, Workers, open_workers
+from tf1pipe.tools.workers import Where, open_workers
 
 _TIDY_SECONDS = 0.7  # after Ctrl-C; --resume and --overwrite remove the rest
 

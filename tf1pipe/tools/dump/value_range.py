@@ -20,9 +20,9 @@ from tf1pipe.schema.infer import Inference
 from tf1pipe.schema.numpy_ops import read_values
 from tf1pipe.schema.spans import Span, check_chunk
 from tf1pipe.tools.dump.encoding import Encoding
+from tf1pipe.tools.executors import Workers
 from tf1pipe.tools.ranges import scan_ranges
 from tf1pipe.tools.scaling import Range, extremes, fits_a_picture, usual_range
-from tf1pipe.tools.workers import Workers
 
 
 def measure_range(

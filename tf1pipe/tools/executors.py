@@ -1,0 +1,53 @@
+"""Mapping work over units in order, in this process or through any ``Executor``."""
+
+from __future__ import annotations
+
+from collections import deque
+from typing import Any, Callable, Iterable, Iterator, TypeVar
+
+from tf1pipe.errors import Error
+
+T = TypeVar("T")
+
+
+class Workers:
+    """Runs everything in this process."""
+
+    count = 1
+    is_parallel = False
+
+    def map(self, work: Callable[[Any], T], units: Iterable[Any]) -> Iterator[T]:
+        return map(work, units)
+
+
+class ExecutorWorkers(Workers):
+    is_parallel = True
+
+    def __init__(self, executor: Any, count: int) -> None:
+        self.executor, self.count = executor, count
+        self.unfinished: set[Any] = set()
+
+    def map(self, work: Callable[[Any], T], units: Iterable[Any]) -> Iterator[T]:
+        """Results in order, with a bounded number of units under way."""
+        pending: deque[Any] = deque()
+        units = iter(units)
+        while True:
+            try:
+                while len(pending) <= 2 * self.count:
+                    pending.append(self.executor.submit(work, next(units)))
+                    self.unfinished.add(pending[-1])
+            except (StopIteration, Error) as end:
+                # A fault in listing the units comes after the results of those before it.
+                yield from map(self._take, pending)
+                if isinstance(end, Error):
+                    raise
+                return
+            yield self._take(pending.popleft())
+
+    def result(self, future: Any) -> Any:
+        return future.result()
+
+    def _take(self, future: Any) -> Any:
+        result = self.result(future)
+        self.unfinished.discard(future)
+        return result
