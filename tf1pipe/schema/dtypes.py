@@ -157,7 +157,7 @@ def _signed_bytes_or_not(data: np.ndarray) -> list[str]:
     pile_at_ends, pile_in_middle = ends.max() / (np.median(ends) + 2), middle[7:9].max() / (np.median(middle) + 2)
     # A histogram also breaks where the range ends, and runs on evenly through its middle.
     breaks_in_middle = _imbalance(middle) > 3 * _imbalance(ends) and ends.all()
-    is_clipped = pile_in_middle > 12 or breaks_in_middle
+    is_clipped = bool(pile_in_middle > 12 or breaks_in_middle)
     if pile_at_ends > max(6, pile_in_middle) or not _is_like_a_photograph(signed, lag, is_clipped):
         return ["uint8"]
     unsigned = data.astype(np.int32)
