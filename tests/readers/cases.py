@@ -57,6 +57,10 @@ def npy(array):
     return file.getvalue()
 
 
+def split(array):
+    return [bytes([byte]) for byte in array.tobytes()]
+
+
 def mixed(n):
     data = encoded(picture(n), ["JPEG", "PNG", "BMP"][n % 3])
     return {"image/encoded": data, "image/format": "jpeg", "label": n}, opened(data), n
@@ -82,6 +86,10 @@ typed("float16", lambda x: x / 255)
 typed("float32", lambda x: x / 127.5 - 1)
 typed("float64", lambda x: x / 255)
 typed(">u2", lambda x: x * 200, dtype=">u2")
+case(
+    "a string for each byte",
+    lambda n: ({**raw(picture(n), n), "image_raw": split(picture(n) // 9 * 9 - 27)}, picture(n) // 9 * 9 - 27, n),
+)
 case("raw grey, no depth", lambda n: (raw(picture(n, (12, 16)), n), picture(n, (12, 16)), n))
 case("raw, sizes vary", lambda n: (raw(picture(n, (9 + n, 14, 3)), n), picture(n, (9 + n, 14, 3)), n))
 case(

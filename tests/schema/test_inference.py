@@ -116,3 +116,24 @@ def test_real_pictures_are_never_misread():
         outcomes = {seed: run_trial(seed, pools, folder)[1] for seed in [*range(400), 1_000_465]}
     assert [seed for seed, outcome in outcomes.items() if outcome == "wrong"] == []
     assert list(outcomes.values()).count("right") > 340
+
+
+@pytest.mark.parametrize("store", [bytes, encoded], ids=["raw", "encoded"])
+def test_every_picture_of_a_long_series_of_keys_is_found(store):
+    frames = {f"{at}/image/encoded": picture(at, (32, 32, 3)) * np.uint8(at != 25) for at in range(40)}
+    with tf1pipe.DirectReader(write("a", [{key: store(frame) for key, frame in frames.items()}])) as records:
+        (record,) = records
+    found = {**record.features, "0/image/encoded": record.image}
+    assert all(np.array_equal(found[key], frame) for key, frame in frames.items())
+
+
+@pytest.mark.parametrize(
+    ("box", "keys"), [([0.1, 0.2, 0.5, 0.9], ("bbox",)), ([2, 3, 8, 6], ()), ([0.6, 0.5, 0.2, 0.1], ())]
+)
+def test_a_lone_bbox_is_taken_only_as_fractional_corners(box, keys):
+    assert tf1pipe.infer_schema(write("a", [{"image": encoded(picture(0)), "bbox": np.float32(box)}])).boxes == keys
+
+
+def test_a_list_of_letters_stays_text():
+    _, labels = loaded([{"image": encoded(picture(0)), "label": list("ACGT" * 20)}])
+    assert labels.tolist() == [list("ACGT" * 20)]

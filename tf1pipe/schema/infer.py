@@ -20,6 +20,8 @@ from tf1pipe.schema.numpy_ops import missing_key
 from tf1pipe.schema.overrides import Overrides
 from tf1pipe.schema.sampling import Sample, take_sample
 
+_NAMED = 8  # keys of other pictures
+
 
 class Inference(NamedTuple):
     schema: Schema
@@ -117,13 +119,24 @@ def _from_sample(sample: Sample, given: Overrides) -> Inference:
     taken = [field.key for field in (label, masks) if field]
     others = tuple(replace(other, optional=True) for other in images[1:] if other.key not in taken)
     if others:
-        reasons["other pictures"] = ", ".join(repr(other.key) for other in others)
+        reasons["other pictures"] = ", ".join(repr(other.key) for other in others[:_NAMED])
+        reasons["other pictures"] += f" and {len(others) - _NAMED} more" * (len(others) > _NAMED)
     numeric = [key for key in sample.all_keys() if sample.kind(key) != "bytes_list" and not sample.in_lists(key)]
     boxes = keys.box_keys(numeric) if image else ()
+    if len(boxes) == 1 and not _are_corners(sample, boxes[0]):
+        boxes = ()
     if boxes:
         reasons["boxes"] = ", ".join(map(repr, boxes))
     text = find_label_text(sample, label) if label and label.encoding != "text" else None
     return Inference(Schema(image, label, others, masks, boxes, text), reasons, sample, unsettled)
+
+
+def _are_corners(sample: Sample, key: str) -> bool:
+    """TensorFlow Datasets stores corners as fractions. Under the same name, others store x, y, width and height."""
+    lists = [values for _, values in sample.values(key)]
+    if any(len(values) % 4 or values.max() > 1.01 for values in lists):
+        return False
+    return all((rows[:, :2] <= rows[:, 2:]).all() for rows in (values.reshape(-1, 4) for values in lists))
 
 
 def _may_be_colour(image: Field) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -21,7 +22,11 @@ from tf1pipe.schema.storage_forms import Stored, judge_storage
 
 _FEWEST_PIXELS = 16  # of a mask
 _MOST_KEYS = 16  # whose pixels are judged
-_WRAPPINGS = {"base64": "base64 text", "repr": "the printed form of a bytes object, as str() gives it"}
+_WRAPPINGS = {
+    "base64": "base64 text",
+    "repr": "the printed form of a bytes object, as str() gives it",
+    "split": "a string for each byte",
+}
 
 
 def find_images(sample: Sample, given: Overrides) -> list[Reading]:
@@ -30,10 +35,18 @@ def find_images(sample: Sample, given: Overrides) -> list[Reading]:
         return [_read_key(sample, given.image_key, given)]
     readings: list[Reading] = []
     insisted = given.shape is not None or given.dtype is not None
-    for key in _possible_keys(sample, given):
+    series: dict[tuple[str, int], Reading] = {}  # numbered keys of one size, such as the frames of a film
+    for key, size, is_judged in _possible_keys(sample, given):
+        name = re.sub(r"\d+", "0", key), size
+        if not is_judged and name not in series:
+            continue
         reading = _read_key(sample, key, Overrides() if readings else given)
-        if _is_picture(sample, key, reading) or insisted and not readings:
+        if name in series and len(reading.fields) != 1:
+            reading = series[name]._replace(key=key, fields=[replace(series[name].fields[0], key=key)])
+        if name in series or _is_picture(sample, key, reading) or insisted and not readings:
             readings.append(reading)
+            if len(reading.fields) == 1:
+                series.setdefault(name, reading)
     settled = [reading for reading in readings if len(reading.fields) == 1]
     # A key that is called a picture and cannot be read must not be passed over for a lesser one.
     if readings and (not settled or readings[0] is not settled[0] and keys.names_image(readings[0].key)):
@@ -95,8 +108,9 @@ def _picture_sizes(sample: Sample, image: Field) -> dict[int, tuple[int, ...]]:
     return sizes
 
 
-def _possible_keys(sample: Sample, given: Overrides) -> list[str]:
-    lengths = {}
+def _possible_keys(sample: Sample, given: Overrides) -> list[tuple[str, int, bool]]:
+    """Likeliest first: each key, its longest value's length, and whether it is worth judging on its own."""
+    lengths, judged = {}, set()
     for key in sample.all_keys():
         values = [value for _, value in sample.values(key)[:8]]
         encoded = any(isinstance(value, bytes) and sniff_format(value) for value in values)
@@ -105,11 +119,15 @@ def _possible_keys(sample: Sample, given: Overrides) -> list[str]:
         least = 1 if keys.names_image(key) and sample.kind(key) == "bytes_list" else 4
         if longest >= least and not is_label and not keys.describes_another(key):
             lengths[key] = longest
-    ordered = keys.by_image_likeness(sorted(lengths, key=lambda key: -lengths[key])[:_MOST_KEYS])
+            judged.update([key] * encoded)
+    ordered = keys.by_image_likeness(lengths)
+    judged.update(
+        sorted(ordered, key=lambda key: -lengths[key])[:_MOST_KEYS], filter(keys.names_image, ordered[:_MOST_KEYS])
+    )
     if given.shape is not None or given.dtype is not None:
         ordered.sort(key=lambda key: (not keys.names_image(key), -lengths[key] * (not keys.names_image(key))))
     masks = [key for key in ordered if keys.names_mask(key) or keys.names_label(key)]
-    return [key for key in ordered if key not in masks] or masks
+    return [(key, lengths[key], key in judged) for key in [key for key in ordered if key not in masks] or masks]
 
 
 def _read_key(sample: Sample, key: str, given: Overrides) -> Reading:

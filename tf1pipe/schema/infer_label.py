@@ -56,7 +56,7 @@ def find_label_text(sample: Sample, label: Field) -> str | None:
 def _read_key(sample: Sample, key: str, given: Overrides, told: bool) -> tuple[Field, str]:
     field, values = judge_storage(sample, key, as_numbers=told)
     note = ""
-    if field.encoding == "raw" and not told and not field.dtype_key:
+    if field.encoding == "raw" and not told and not field.dtype_key and field.wrapping != "split":
         texts = [value for _, value in sample.values(key)]
         # Long names can pass for base64, and names in an old encoding are not UTF-8.
         if field.wrapping or all(min(text) >= 9 for text in texts) and len(set(map(len, texts))) > 1:

@@ -18,6 +18,7 @@ from tf1pipe.formats.text import read_text
 FORMAT_VERSION = 1
 LISTS = {"int64_list": "int64", "float_list": "float32"}
 ENCODINGS = (*FORMATS, "raw", "tensor", "text", *LISTS)
+WRAPPINGS = ("base64", "repr", "split")
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Field:
     shape: tuple[int | str, ...] | str | None = None
     layout: str = "hwc"
     bgr: bool = False
-    wrapping: str | None = None  # base64, or repr for the printed form of a bytes object
+    wrapping: str | None = None  # base64, repr (the printed form of a bytes object) or split (a string for each byte)
     many: bool = False  # several values in a record, on a leading axis
     optional: bool = False  # a record without the key has no values
     in_feature_lists: bool = False
@@ -45,7 +46,7 @@ class Field:
         _expect(isinstance(self.key, str), "key", self.key, "a string")
         _expect(self.encoding in ENCODINGS, "encoding", self.encoding, f"one of {', '.join(ENCODINGS)}")
         _expect(self.layout in ("hwc", "chw"), "layout", self.layout, "hwc or chw")
-        _expect(self.wrapping in (None, "base64", "repr"), "wrapping", self.wrapping, "base64, repr or null")
+        _expect(self.wrapping in (None, *WRAPPINGS), "wrapping", self.wrapping, f"{', '.join(WRAPPINGS)} or null")
         _expect(isinstance(self.dtype_key, (str, type(None))), "dtype_key", self.dtype_key, "a key or null")
         for name in ("bgr", "many", "optional", "in_feature_lists"):
             _expect(isinstance(getattr(self, name), bool), name, getattr(self, name), "true or false")

@@ -45,7 +45,7 @@ def stored_values(field: Field, example: Example) -> list[Any]:
         if len(step) and kind_of(step) != expected:
             raise DataError(f"{field.key!r} is stored as {kind_of(step)} here, but as {expected} in the schema.")
         if expected == "bytes_list":
-            values += step
+            values += [b"".join(step)] if field.wrapping == "split" and len(step) else step
         elif len(step):
             values.append(step)
     return values
@@ -100,7 +100,9 @@ class NumpyOperations(Operations):
         return self.run(value)
 
     def unwrap(self, value: bytes) -> bytes:
-        return value if sniff_format(value) else unwrap(value, self.field.wrapping or "")
+        return (
+            value if self.field.wrapping == "split" or sniff_format(value) else unwrap(value, self.field.wrapping or "")
+        )
 
     def decode_picture(self, value: bytes) -> Picture:
         return open_picture(value, self.limits)

@@ -11,11 +11,13 @@ from tf1pipe.formats.example import Example, kind_of, parse_example
 from tf1pipe.formats.frames import Chunk
 from tf1pipe.formats.limits import Limits
 from tf1pipe.formats.sources import Source
+from tf1pipe.formats.text import is_text
 
 T = TypeVar("T")
 Read = Callable[[Source, Limits], Iterable[Chunk]]
 
 RECORDS, BYTES, FILES = 64, 32 << 20, 4
+_FEWEST_SPLIT = 64  # bytes
 
 
 class Sample:
@@ -25,6 +27,7 @@ class Sample:
         self.fault = fault  # why the first record that is no Example is none
         self._keys = sorted({key for example in examples for key in (*example.features, *example.lists)})
         self._kinds: dict[str, str] = {}
+        self._splits: dict[str, bool] = {}
 
     @property
     def record_type(self) -> str:
@@ -52,10 +55,20 @@ class Sample:
             self._kinds[key] = commonest(kinds) if kinds else "unset"
         return self._kinds[key]
 
+    def is_split(self, key: str) -> bool:
+        """Whether each byte of a binary value is a string of its own, as in DeepMind's multi-object data sets."""
+        if key not in self._splits:
+            steps = [values for _, values in self.steps(key) if kind_of(values) == "bytes_list"]
+            single = all(len(values) >= _FEWEST_SPLIT and set(map(len, values)) == {1} for values in steps)
+            self._splits[key] = single and not all(is_text(b"".join(values)) for values in steps)
+        return self._splits[key]
+
     def values(self, key: str) -> list[tuple[Example, Any]]:
         """Some of the byte strings or arrays under ``key``, with their records."""
         kind = self.kind(key)
         steps = [(one, values) for one, values in self.steps(key) if kind_of(values) == kind]
+        if self.is_split(key):
+            return [(one, b"".join(values)) for one, values in steps[:RECORDS]]
         if kind == "bytes_list":
             return [(one, value) for one, values in steps for value in values[:4] if value][:RECORDS]
         return steps[:RECORDS]

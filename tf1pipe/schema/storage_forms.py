@@ -29,6 +29,8 @@ def judge_storage(sample: Sample, key: str, as_numbers: bool = False) -> Stored:
     settings: dict[str, Any] = {"in_feature_lists": in_lists, "many": in_lists}
     if kind != "bytes_list":
         return Stored(Field(key, "int64_list" if kind == "unset" else kind, **settings), values)
+    if sample.is_split(key):
+        return Stored(Field(key, "raw", wrapping="split", **settings), values)
     settings["many"] = in_lists or any(len(step) > 1 for _, step in sample.steps(key))
     dtype_key, dtype = stated_dtype(sample, key)
     if dtype and values and not any(sniff_format(value) for _, value in values) and dtype_key == key + DTYPE:

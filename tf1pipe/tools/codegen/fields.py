@@ -81,6 +81,8 @@ class NumpyText(_Text):
         self.stored_kinds, self.is_npy, self.is_label = stored_kinds, is_npy, is_label
 
     def unwrap(self, value: str) -> str:
+        if self.field.wrapping == "split":
+            return self._step(f"b''.join({value})")
         if self.field.wrapping == "repr":
             return self._step(f"ast.literal_eval({value}.decode())")
         return self._step(f"base64.b64decode({value}.split(b',')[-1] + b'==', b'-_')")

@@ -73,7 +73,8 @@ def _in_python(name: str, field: Field, tensor: TensorForm, sample: Sample, surv
         lines.append("value = value.reshape([])")
     keys = list(dict.fromkeys([field.key, *field.shape_keys]))
     stored = f"features[{field.key!a}]"
-    each = (f"[{stored}]", stored)[field.in_feature_lists] if field.encoding in LISTS else f"{stored}.ravel()"
+    is_whole = field.encoding in LISTS or field.wrapping == "split"
+    each = (f"[{stored}]", stored)[field.in_feature_lists] if is_whole else f"{stored}.ravel()"
     result = "values" if field.many else "values[0] if len(values) == 1 else values" if is_several else "values[0]"
     helper = [
         f"def decode_{name}(*stored):",

@@ -18,7 +18,7 @@ from tf1pipe.formats.text import quote_word
 from tf1pipe.readers.record import Record
 from tf1pipe.schema.decoder import Decoder
 from tf1pipe.schema.model import Field
-from tf1pipe.schema.numpy_ops import read_values
+from tf1pipe.schema.numpy_ops import read_values, stored_values
 from tf1pipe.tools.dump.encoding import Encoding, encode_masks
 from tf1pipe.tools.dump.names import label_folder, safe_name
 
@@ -121,8 +121,9 @@ class PageWriter(NamedTuple):
     def _pictures(self, record: Record) -> Iterator[tuple[Field, str, Any]]:
         schema, image = self.decoder.schema, record.image
         assert schema.image is not None
-        stored = None if record._small is not None else record._example.features.get(schema.image.key)
-        is_several = schema.image.many or isinstance(stored, list) and len(stored) > 1
+        is_several = (
+            schema.image.many or record._small is None and len(stored_values(schema.image, record._example)) > 1
+        )
         yield schema.image, "", image if is_several and not isinstance(image, Picture) else [image]
         if not schema.other_images:
             return
