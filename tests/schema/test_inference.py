@@ -137,3 +137,8 @@ def test_a_lone_bbox_is_taken_only_as_fractional_corners(box, keys):
 def test_a_list_of_letters_stays_text():
     _, labels = loaded([{"image": encoded(picture(0)), "label": list("ACGT" * 20)}])
     assert labels.tolist() == [list("ACGT" * 20)]
+
+
+def test_a_conventional_key_holds_the_main_picture():
+    images, _ = loaded([{"aux_image": encoded(picture(1)), "image/encoded": encoded(picture(0))}])
+    assert np.array_equal(images, [picture(0)])

@@ -28,6 +28,7 @@ _SIZE_WORDS = {
     "dtype": {"dtype", "type", "datatype"},
 }
 _FILLERS = {"num", "n", "number", "of", "raw", "data", "encoded", "bytes", "orig", "original"}
+_USUAL_IMAGES = ("image", "image/encoded", "image_raw")
 _USUAL_LABELS = ["image/class/label", "label", "labels", "image/object/class/label", "fine_label"]
 _BOX_SIDES = [("ymin", "y1", "top"), ("xmin", "x1", "left"), ("ymax", "y2", "bottom"), ("xmax", "x2", "right")]
 
@@ -70,7 +71,13 @@ def is_per_object(key: str) -> bool:
 def by_image_likeness(keys: Iterable[str]) -> list[str]:
     def rank(key: str) -> tuple[object, ...]:
         lesser = bool(set(words(key)) & {"thumbnail", "thumb", "depth", "preview"})
-        return names_mask(key) or names_label(key), lesser, not names_image(key), natural_key(key)
+        return (
+            names_mask(key) or names_label(key),
+            lesser,
+            key not in _USUAL_IMAGES,
+            not names_image(key),
+            natural_key(key),
+        )
 
     return sorted(keys, key=rank)
 
