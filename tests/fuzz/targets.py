@@ -112,6 +112,7 @@ RECORDS = [
     serialize_example({"labels": np.arange(2)}, {"frames": [[PNG], [PNG]]}),
 ]
 FRAMES = b"".join(map(frame, RECORDS[:1] * 3))
+GZIP = gzip.compress(FRAMES, 0)  # bytes 4 to 8 are the time
 FIELD = tf1pipe.Field("image_raw", shape=("height", "width", -1))
 PICTURES = [encoded(SMALL, name) for name in ("JPEG", "PNG", "BMP", "GIF", "WEBP", "TIFF")]
 
@@ -165,7 +166,10 @@ TARGETS = {
         features,
         [bytes([0, 25, 2, 4, 38, 2, 5, 40, 2, 3, 34, 2]), bytes([1, 16, 2, 16, 16, 2, 14, 34, 2, 0])],
     ),
-    "file": (file, [FRAMES, gzip.compress(FRAMES, 0), zlib.compress(FRAMES), idx_bytes(SMALL), bytes([1]) * 3073]),
+    "file": (
+        file,
+        [FRAMES, GZIP[:4] + bytes(4) + GZIP[8:], zlib.compress(FRAMES), idx_bytes(SMALL), bytes([1]) * 3073],
+    ),
     "record": (record, RECORDS),
     "source": (source, [saved(np.save, SMALL), saved(np.savez, x=SMALL, y=list("abcd")), idx_bytes(SMALL)]),
     "list": (listing, [b'a.png 1 "b c"\n', b'path,label\r\n"a.png",1.0\r\n', b"sep=;\nx;a.png\n", b"a.png b.npy\n"]),

@@ -8,7 +8,7 @@ import numpy as np
 from google.protobuf.message import DecodeError
 
 from tf1pipe.errors import DataError
-from tf1pipe.formats.messages import SequenceExample
+from tf1pipe.formats.messages import SequenceExample, parse_whole
 from tf1pipe.formats.pictures import sniff_format
 
 # A bytes list, an int64 or float32 array, or () for a feature whose kind is not set.
@@ -33,10 +33,10 @@ def kind_of(values: Values) -> str:
 def parse_example(payload: bytes) -> Example:
     """Parse strictly: protobuf alone accepts most other messages, and drops what it does not know."""
     try:
-        message = SequenceExample.FromString(payload)
+        message = parse_whole(SequenceExample, payload)
         message.DiscardUnknownFields()
         size = message.ByteSize()
-        if size != len(payload) and SequenceExample.FromString(payload).ByteSize() != size:
+        if size != len(payload) and parse_whole(SequenceExample, payload).ByteSize() != size:
             raise DecodeError
         features = {_key(entry): _values(entry.value) for entry in message.context.entry}
         if not message.HasField("feature_lists"):

@@ -6,9 +6,11 @@ protobuf release. Maps are declared as the repeated entries that they are on the
 
 from __future__ import annotations
 
+import warnings
 from typing import Any
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+from google.protobuf.message import DecodeError
 
 # name: (field name, number, type); * repeats, + repeats packed, | is part of the message's one-of
 _MESSAGES = {
@@ -69,3 +71,18 @@ _class_of = getattr(message_factory, "GetMessageClass", None) or message_factory
 
 SequenceExample = _class_of(_POOL.FindMessageTypeByName("tf1pipe.SequenceExample"))
 Tensor = _class_of(_POOL.FindMessageTypeByName("tf1pipe.Tensor"))
+
+# The filter covers calls from this module alone.
+warnings.filterwarnings("error", "Unexpected end-group tag", RuntimeWarning, __name__)
+
+
+def parse_whole(kind: Any, data: bytes) -> Any:
+    """Protobuf 3 stops at a zero or end-group tag with only a warning, and keeps the part before it."""
+    message = kind()
+    try:
+        consumed = message.MergeFromString(data)
+    except (RuntimeWarning, SystemError):  # that warning, made an error above
+        raise DecodeError from None
+    if consumed != len(data):
+        raise DecodeError
+    return message

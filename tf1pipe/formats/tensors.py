@@ -11,7 +11,7 @@ import numpy as np
 from google.protobuf.message import DecodeError
 
 from tf1pipe.errors import DataError
-from tf1pipe.formats.messages import Tensor
+from tf1pipe.formats.messages import Tensor, parse_whole
 
 _DTYPES = {
     1: "float32",
@@ -50,7 +50,7 @@ def try_tensor(data: bytes) -> np.ndarray | None:
 
 
 def _from_proto(data: bytes) -> np.ndarray | None:
-    tensor = Tensor.FromString(data)
+    tensor = parse_whole(Tensor, data)
     tensor.DiscardUnknownFields()
     shape = [dim.size for dim in tensor.shape.dim]
     if tensor.ByteSize() != len(data) or min(shape, default=0) < 0:
