@@ -3,6 +3,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 TENSORFLOW ?= tensorflow
+PROCESSES ?= auto
 BIN = $(VENV)/bin
 
 .PHONY: demo test lint bench
@@ -11,7 +12,7 @@ demo: $(VENV)/.has-base
 	$(BIN)/python scripts/dump_queue.py --demo -o demo --overwrite
 
 test: $(VENV)/.has-test
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest -n $(PROCESSES) --maxprocesses 4 $(ARGS)
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .

@@ -35,6 +35,7 @@ setup(
             "wheel",
             "pytest",
             "pytest-timeout",
+            "pytest-xdist",
             "hypothesis",
             "matplotlib",
             "nbformat",
