@@ -9,6 +9,8 @@ import time
 
 import pytest
 
+from tests import processes
+
 from . import cases
 
 # Leaves a grandchild behind, which only the doctor can clear away.
@@ -40,8 +42,8 @@ def start(folder):
 
     def run(source):
         (folder / "script.py").write_text(FAMILY + source)
-        command = [sys.executable, "-m", "tf1pipe", "doctor", "--report", "report.json", "script.py"]
-        process = subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True)
+        command = [*processes.TF1PIPE, "doctor", "--report", "report.json", "script.py"]
+        process = processes.start(*command, cwd=folder, stderr=None)
         started.append(process)
         return process, [int(pid) for pid in process.stdout.readline().split()]
 
