@@ -71,3 +71,20 @@ def test_a_dump_is_resumed(cli, dump):
 def test_a_dump_is_overwritten(cli, dump):
     cli("dump", "a.tfrecord", "-o", "out", "--overwrite")
     assert sorted(os.listdir("out")) == ["1.png", "2.png", "labels.txt", "manifest.jsonl"]
+
+
+@pytest.mark.parametrize("engine", ["direct", "queue", "iterator"])
+def test_a_dump_that_was_killed_in_the_middle_of_a_record_is_resumed(cli, dump, engine):
+    stamp = 1_700_000_000_000_000_000
+    os.utime("a.tfrecord", ns=(stamp, stamp))
+    state = {"format_version": 1, "job": "ae5f693771dc", "stamps": [str(stamp)], "foreign": ["7.png"]}
+    Path("out/.tf1pipe-unfinished").write_text(json.dumps(state))
+    Path("out/7.png").write_bytes(b"the user's own")
+    Path("out/2.npy").write_bytes(b"\x93NUM")
+    Path("out/.tf1pipe-part-0a1b").touch()
+    with open("out/manifest.jsonl", "a") as manifest:
+        manifest.write('{"format_version": 1, "file": "2.n')
+    cli("dump", "a.tfrecord", "-o", "out", "--format", "npy", "--engine", engine, "--resume")
+    assert sorted(os.listdir("out")) == ["1.npy", "2.npy", "7.png", "labels.txt", "manifest.jsonl"]
+    assert lines("out/labels.txt") == ["1.npy 0", "2.npy 1"] and np.array_equal(np.load("out/2.npy"), IMAGES[1])
+    assert [json.loads(line)["number"] for line in lines("out/manifest.jsonl")] == [1, 2]
