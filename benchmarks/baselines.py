@@ -6,7 +6,7 @@ import google_crc32c
 import numpy as np
 from PIL import Image
 
-from tf1pipe.formats.encoders import JPEG_SETTINGS
+from tf1pipe.formats.pictures.encoding import JPEG_SETTINGS
 from tf1pipe.graph.compat import tensorflow
 
 AUTOTUNE = -1

@@ -18,8 +18,8 @@ from pathlib import Path
 
 import numpy as np
 
-from tf1pipe.formats.checksums import frame
-from tf1pipe.formats.example import serialize_example
+from tf1pipe.formats.example.features import serialize_example
+from tf1pipe.formats.tfrecord.checksums import frame
 
 PROMISED_RATIO = 1.5
 SCRIPT = """

@@ -16,10 +16,10 @@ import numpy as np
 from PIL import Image
 
 import tf1pipe
-from tf1pipe.formats.checksums import frame
-from tf1pipe.formats.chunks import read_payloads
-from tf1pipe.formats.example import parse_example, serialize_example
-from tf1pipe.formats.paths import resolve
+from tf1pipe.files.paths import resolve
+from tf1pipe.formats.example.features import parse_example, serialize_example
+from tf1pipe.formats.reading import read_payloads
+from tf1pipe.formats.tfrecord.checksums import frame
 
 FASHION = "/usr/share/datasets/fashion-mnist/t10k-images-idx3-ubyte.gz"
 PHOTOS = ["inception-food", "objdet-masks", "roboflow-chess", "gzip-png", "png-cifar10"]

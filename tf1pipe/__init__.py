@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from tf1pipe.readers.direct import DirectReader
     from tf1pipe.readers.pipelines import IteratorPipeline, QueuePipeline
     from tf1pipe.readers.record import Record
-    from tf1pipe.schema.infer import infer_schema
+    from tf1pipe.schema.infer.inference import infer_schema
     from tf1pipe.schema.model import Field, Schema
     from tf1pipe.tools.load import load
     from tf1pipe.tools.show import show
@@ -49,7 +49,7 @@ _HOMES = {
     "readers.direct": ("DirectReader",),
     "readers.pipelines": ("IteratorPipeline", "QueuePipeline"),
     "readers.record": ("Record",),
-    "schema.infer": ("infer_schema",),
+    "schema.infer.inference": ("infer_schema",),
     "schema.model": ("Field", "Schema"),
     "tools.load": ("load",),
     "tools.show": ("show",),

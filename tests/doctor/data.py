@@ -8,8 +8,8 @@ import zlib
 import numpy as np
 from PIL import Image
 
-from tf1pipe.formats.checksums import frame
-from tf1pipe.formats.example import serialize_example
+from tf1pipe.formats.example.features import serialize_example
+from tf1pipe.formats.tfrecord.checksums import frame
 
 COUNT = 10
 

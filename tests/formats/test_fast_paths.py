@@ -6,16 +6,16 @@ from hypothesis import strategies as st
 
 from tests.data import example, picture
 from tf1pipe.errors import DataError
-from tf1pipe.formats.columns import read_columns
-from tf1pipe.formats.encoders import encode_jpeg, encode_jpegs
-from tf1pipe.formats.example import kind_of, parse_example
-from tf1pipe.formats.frames import SLACK, Chunk
-from tf1pipe.formats.json_values import small_features, small_features_of_columns
-from tf1pipe.formats.sources import Source
+from tf1pipe.files.sources import Source
+from tf1pipe.formats.example.columns import read_columns
+from tf1pipe.formats.example.features import kind_of, parse_example
+from tf1pipe.formats.example.json_values import small_features, small_features_of_columns
+from tf1pipe.formats.pictures.encoding import encode_jpeg, encode_jpegs
+from tf1pipe.formats.tfrecord.chunks import SLACK, Chunk
 from tf1pipe.readers.engines import Engine
-from tf1pipe.schema.decoder import Decoder
+from tf1pipe.schema.decode.decoder import Decoder
+from tf1pipe.schema.decode.spans import as_uniform
 from tf1pipe.schema.model import Field, Schema
-from tf1pipe.schema.spans import as_uniform
 
 COUNT = 20
 INTEGERS = st.one_of(st.integers(0, 999), st.integers(-(2**63), 2**63 - 1))

@@ -15,12 +15,12 @@ import numpy as np
 import tf1pipe
 from tests.data import deep_png, encoded, idx_bytes, picture
 from tf1pipe.cli import main
-from tf1pipe.formats.checksums import frame
-from tf1pipe.formats.conventions import to_features
-from tf1pipe.formats.example import serialize_example
-from tf1pipe.formats.limits import Limits
-from tf1pipe.formats.pictures import decode_picture, open_picture
-from tf1pipe.formats.tensors import parse_tensor
+from tf1pipe.files.limits import Limits
+from tf1pipe.formats.example.conventions import to_features
+from tf1pipe.formats.example.features import serialize_example
+from tf1pipe.formats.example.tensors import parse_tensor
+from tf1pipe.formats.pictures.decoding import decode_picture, open_picture
+from tf1pipe.formats.tfrecord.checksums import frame
 from tf1pipe.schema.label_maps import read_label_map
 
 SMALL = picture(0, (4, 6, 3))

@@ -3,13 +3,13 @@
 import pytest
 
 from tf1pipe.errors import Error
-from tf1pipe.lessons.catalog import Lesson, Step
+from tf1pipe.lessons.catalog import Lesson, LessonStep
 from tf1pipe.lessons.runner import run_lesson
 
 
 def lesson_of(setup, **codes):
     source = setup + "\n" + "".join(f"# %% {heading}\n{code}\n" for heading, code in codes.items())
-    return Lesson("trial", "A trial", source, setup, [Step(heading, "", code) for heading, code in codes.items()])
+    return Lesson("trial", "A trial", source, setup, [LessonStep(heading, "", code) for heading, code in codes.items()])
 
 
 def run(lesson, **options):

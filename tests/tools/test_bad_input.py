@@ -16,7 +16,7 @@ import pytest
 
 from tests import processes
 from tests.data import encoded, flipped, frame_offsets, lines, noise, opened, picture, raw, tutorial, write
-from tf1pipe.formats.checksums import masked_crc
+from tf1pipe.files.signatures import masked_crc
 
 pytestmark = pytest.mark.parametrize("engine", ["direct", "queue", "iterator"])
 

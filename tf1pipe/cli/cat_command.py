@@ -8,10 +8,10 @@ import json
 
 from tf1pipe.cli import options
 from tf1pipe.errors import DataError
-from tf1pipe.formats.chunks import read_payloads
-from tf1pipe.formats.example import parse_example
-from tf1pipe.formats.json_values import to_json
-from tf1pipe.formats.paths import resolve
+from tf1pipe.files.paths import resolve
+from tf1pipe.formats.example.features import parse_example
+from tf1pipe.formats.example.json_values import to_json
+from tf1pipe.formats.reading import read_payloads
 
 parse = options.parse
 

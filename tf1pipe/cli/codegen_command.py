@@ -5,8 +5,8 @@ from __future__ import annotations
 import argparse
 
 from tf1pipe.cli import console, options
-from tf1pipe.formats.paths import resolve
-from tf1pipe.schema.infer import infer
+from tf1pipe.files.paths import resolve
+from tf1pipe.schema.infer.inference import infer
 from tf1pipe.tools.codegen.script import STYLES, generate
 
 parse = options.parse
@@ -26,6 +26,6 @@ def run(args: argparse.Namespace) -> int:
     inference = infer(sources, given, limits)
     script = generate(sources, inference, args.style, limits)
     for line in inference.explain():
-        console.sayer(args.quiet)(line)
+        console.status_printer(args.quiet)(line)
     print(script, end="")
     return 0

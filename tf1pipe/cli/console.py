@@ -12,11 +12,17 @@ from contextlib import ExitStack, contextmanager
 from typing import Any, Callable, Iterator, Sequence
 
 from tf1pipe.errors import Place
-from tf1pipe.formats.sources import Source
+from tf1pipe.files.sources import Source
 
 
-def sayer(quiet: bool) -> Callable[[str], None]:
-    return lambda line: None if quiet else print(line, file=sys.stderr)
+def status_printer(quiet: bool) -> Callable[[str], None]:
+    """A function that prints a line about the work, unless ``quiet``."""
+
+    def print_status(line: str) -> None:
+        if not quiet:
+            print(line, file=sys.stderr)
+
+    return print_status
 
 
 @contextmanager

@@ -8,12 +8,12 @@ from typing import Any
 
 from tf1pipe.cli import console, options
 from tf1pipe.errors import DataError, Place, counted, printable
+from tf1pipe.parallel.workers import Parallelism
 from tf1pipe.schema.label_maps import read_label_map
-from tf1pipe.tools.convert import Conversion
-from tf1pipe.tools.workers import Where
-from tf1pipe.writing.packing import Packer
+from tf1pipe.tools.convert.conversion import Conversion
+from tf1pipe.tools.convert.importers.detection import ALIASES, KINDS, SourceOptions, open_dataset
+from tf1pipe.tools.convert.packing import Packer
 from tf1pipe.writing.plan import Plan
-from tf1pipe.writing.sources.detection import ALIASES, KINDS, SourceOptions, open_dataset
 
 parse = options.parse
 
@@ -60,11 +60,11 @@ def run(args: argparse.Namespace) -> int:
         names = found.names
     packer = Packer(args.encode, args.resize, args.channels, limits)
     conversion = Conversion(dataset, plan, packer, args.overwrite, args.skip_bad)
-    console.sayer(args.quiet)(printable(f"source: {dataset.description}"))
+    console.status_printer(args.quiet)(printable(f"source: {dataset.description}"))
     if in_graph:
         console.import_tensorflow_quietly()
     with console.progress_bar(args.quiet, total=dataset.total) as progress:
-        counts = conversion.run(names, Where(args.jobs, args.scheduler), progress)
+        counts = conversion.run(names, Parallelism(args.jobs, args.scheduler), progress)
     if not args.quiet:
         paths = list(counts)
         files = Place(paths[0]) if len(paths) == 1 else f"{len(paths)} files, {Place(paths[0])} to {Place(paths[-1])}"

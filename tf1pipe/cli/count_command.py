@@ -6,9 +6,9 @@ import argparse
 
 from tf1pipe.cli import options
 from tf1pipe.errors import DataError, counted
-from tf1pipe.formats.paths import resolve
-from tf1pipe.tools.ranges import sound_ranges
-from tf1pipe.tools.workers import Where, open_workers
+from tf1pipe.files.paths import resolve
+from tf1pipe.parallel.ranges import sound_ranges
+from tf1pipe.parallel.workers import Parallelism, open_workers
 
 parse = options.parse
 
@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     sources, total = resolve(args.files), 0
     try:
-        with open_workers(Where(args.jobs, args.scheduler), sources) as workers:
+        with open_workers(Parallelism(args.jobs, args.scheduler), sources) as workers:
             for part in sound_ranges(sources, options.limits_of(args), workers):
                 total += part.records
     except DataError as error:

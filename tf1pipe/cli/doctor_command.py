@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 from typing import Sequence
 
-from tf1pipe.doctor.revive.launch import command_line, script_and_arguments
 from tf1pipe.errors import UsageError, printable
+from tf1pipe.revive.launch import command_line, script_and_arguments
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     # Imported here and not above, because the script's process loads this module and must not load NumPy early.
     from tf1pipe.doctor import report, supervise
-    from tf1pipe.doctor.trace.page import render_page
+    from tf1pipe.doctor.trace_page.page import render_page
 
     argv = script_and_arguments(args.command)
     _check_options(args, argv[0])
@@ -77,7 +77,7 @@ def _check_options(args: argparse.Namespace, script: str) -> None:
 
 def child(argv: Sequence[str]) -> None:
     """The entry point of the script's process."""
-    from tf1pipe.doctor.probe.watcher import observe
+    from tf1pipe.observe.probe.watcher import observe
 
     descriptor, tracing, max_runs = map(int, argv[:3])
     observe(argv[3:], descriptor, bool(tracing), max_runs, lambda text: print(f"\ntf1pipe: {text}", file=sys.stderr))

@@ -9,16 +9,16 @@ from contextlib import ExitStack
 
 from tf1pipe.cli import console, options
 from tf1pipe.errors import Place, UsageError, counted, warn
-from tf1pipe.formats.paths import resolve
-from tf1pipe.formats.sources import Source
-from tf1pipe.formats.storage import is_url
+from tf1pipe.files.paths import resolve
+from tf1pipe.files.sources import Source
+from tf1pipe.files.storage import is_url
+from tf1pipe.parallel.workers import Parallelism
 from tf1pipe.readers.direct import DirectReader
 from tf1pipe.readers.pipelines import IteratorPipeline, QueuePipeline
-from tf1pipe.schema.infer import infer
+from tf1pipe.schema.infer.inference import infer
 from tf1pipe.tools.dump.folder import Folder
 from tf1pipe.tools.dump.job import Dump, DumpOptions
 from tf1pipe.tools.sample import write_sample
-from tf1pipe.tools.workers import Where
 
 ENGINES = {"direct": DirectReader, "queue": QueuePipeline, "iterator": IteratorPipeline}
 
@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError(f"the {args.engine} engine is one session. For --scheduler, use --engine direct.")
     if not args.output or is_url(args.output):
         raise UsageError("-o takes the path of a folder. To fill a bucket, mount it or upload the folder afterwards.")
-    say, folder, limits = console.sayer(args.quiet), Folder(args.output), options.limits_of(args)
+    print_status, folder, limits = console.status_printer(args.quiet), Folder(args.output), options.limits_of(args)
     given = options.overrides_of(args)
     folder.check_free(args.overwrite or args.resume)
     with ExitStack() as stack:
@@ -70,14 +70,14 @@ def run(args: argparse.Namespace) -> int:
             batch_size=args.batch_size,
             reader=ENGINES[args.engine],
             limits=limits,
-            where=Where(args.jobs, args.scheduler),
+            parallelism=Parallelism(args.jobs, args.scheduler),
         )
         dump = Dump(sources, inference, folder, chosen)
         for line in inference.explain():
-            say(line)
+            print_status(line)
         if args.engine != "direct":
             console.import_tensorflow_quietly()
-        dump.run(say, stack.enter_context(console.progress_bar(args.quiet, sources)))
+        dump.run(print_status, stack.enter_context(console.progress_bar(args.quiet, sources)))
     if not args.quiet:
         skipped = f"; skipped {counted(dump.bad.count, 'bad record')}" if dump.bad.count else ""
         print(f"Wrote {counted(folder.records, 'record')} to {Place(args.output)}{skipped}.")

@@ -10,10 +10,10 @@ from typing import Any, Iterator
 
 from tf1pipe.cli import options
 from tf1pipe.errors import Place, counted, printable
-from tf1pipe.formats.paths import resolve
-from tf1pipe.schema.infer import Inference, infer
+from tf1pipe.files.paths import resolve
+from tf1pipe.schema.infer.inference import Inference, infer
 from tf1pipe.schema.overrides import NAMES
-from tf1pipe.tools.inspection import inspect_sources
+from tf1pipe.tools.inspection.report import inspect_sources
 
 parse = options.parse
 

@@ -10,7 +10,7 @@ import textwrap
 from pathlib import Path
 
 from tf1pipe.errors import Error, UsageError, printable
-from tf1pipe.lessons.catalog import NAMES, SAMPLE_NOTE, Lesson, Step, load_lesson
+from tf1pipe.lessons.catalog import NAMES, SAMPLE_NOTE, Lesson, LessonStep, load_lesson
 from tf1pipe.lessons.export import export_lessons
 from tf1pipe.lessons.runner import run_lesson
 
@@ -69,7 +69,7 @@ def _trace(lesson: Lesson, page: Path) -> None:
     print(f"\nwrote {printable(str(page))}: open it in a browser to step through these runs")
 
 
-def _print_step(step: Step, output: str) -> None:
+def _print_step(step: LessonStep, output: str) -> None:
     blocks = [
         f"{step.heading}\n{'-' * len(step.heading)}\n{_wrap(step.prose)}",
         textwrap.indent(step.code.replace("\n\n\n", "\n\n"), "    "),

@@ -7,8 +7,8 @@ import math
 import re
 from typing import Any, Sequence
 
-from tf1pipe.formats.limits import DEFAULT_LIMITS, Limits
-from tf1pipe.formats.paths import natural_key
+from tf1pipe.files.limits import DEFAULT_LIMITS, Limits
+from tf1pipe.files.paths import natural_key
 from tf1pipe.schema.overrides import NAMES, Overrides
 
 _TAKE_NEGATIVES = ("--range", "--shape", "--label-shape")

@@ -8,8 +8,8 @@ import subprocess
 import sys
 from typing import Sequence
 
-from tf1pipe.doctor.revive.launch import command_line, run_script, script_and_arguments
-from tf1pipe.doctor.revive.old_tensorflow import Revival
+from tf1pipe.revive.launch import command_line, run_script, script_and_arguments
+from tf1pipe.revive.old_tensorflow import Revival
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -11,8 +11,8 @@ from typing import Any
 
 from tf1pipe.cli import console, options
 from tf1pipe.errors import Place, UsageError, counted
-from tf1pipe.formats.paths import resolve
-from tf1pipe.schema.infer import flags_for, infer
+from tf1pipe.files.paths import resolve
+from tf1pipe.schema.infer.inference import flags_for, infer
 from tf1pipe.tools.show.candidates import CAPTION_WIDTH, candidate_fields, candidate_tiles
 from tf1pipe.tools.show.choosing import GRID_RECORDS, PAGE_RECORDS, Choice, choose
 from tf1pipe.tools.show.gallery import PAGE_PIXELS, gallery_page
@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> int:
     kind = _FORMATS.get(os.path.splitext(args.output)[1].lower())
     if kind is None:
         raise UsageError(f"cannot tell what to write to {Place(args.output)}. End its name in .png, .jpg or .html.")
-    given, limits, say = options.overrides_of(args), options.limits_of(args), console.sayer(args.quiet)
+    given, limits, say = options.overrides_of(args), options.limits_of(args), console.status_printer(args.quiet)
     sources = resolve(args.files)
     check_outputs([args.output], [source.path for source in sources], overwrite=True)
     inference = infer(sources, given, limits)

@@ -8,8 +8,8 @@ from typing import Any
 
 from tf1pipe.cli import options
 from tf1pipe.errors import Place, counted
-from tf1pipe.tools.verify import Fault, Verification, salvage, salvage_paths
-from tf1pipe.tools.workers import Where
+from tf1pipe.parallel.workers import Parallelism
+from tf1pipe.tools.verify.verification import Fault, Verification, salvage, salvage_paths
 
 parse = options.parse
 
@@ -26,8 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    limits, where = options.limits_of(args), Where(args.jobs, args.scheduler)
-    verification = Verification(args.files, options.overrides_of(args), limits, args.deep, where)
+    limits, parallelism = options.limits_of(args), Parallelism(args.jobs, args.scheduler)
+    verification = Verification(args.files, options.overrides_of(args), limits, args.deep, parallelism)
     if args.salvage:
         salvage_paths(verification.sources, args.salvage, args.overwrite)
     count, can_salvage, faults = 0, False, []

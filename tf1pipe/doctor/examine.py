@@ -10,17 +10,17 @@ import time
 import traceback
 from typing import Any, Callable, Iterator, NamedTuple
 
-from tf1pipe.doctor.dataflow import Graph, Node
+from tf1pipe.doctor.dataflow.graph import Graph, Node
+from tf1pipe.doctor.dataflow.replay import is_checked
+from tf1pipe.doctor.dataflow.specs import PARSERS
+from tf1pipe.doctor.dataflow.supply import length_of
 from tf1pipe.doctor.findings import Finding, Site
 from tf1pipe.doctor.history import History, Runner, Step
 from tf1pipe.doctor.inputs import Input, Name, inputs_in, name_of
-from tf1pipe.doctor.replay import is_checked
 from tf1pipe.doctor.rules import decoding, failures, files, numpy_side
-from tf1pipe.doctor.specs import PARSERS
-from tf1pipe.doctor.supply import length_of
 from tf1pipe.errors import DataError, Place
-from tf1pipe.formats.frames import read_frames
-from tf1pipe.formats.sources import Source, identify
+from tf1pipe.files.sources import Source, identify
+from tf1pipe.formats.tfrecord.frames import read_frames
 
 _GLANCE_SECONDS = 1.5
 _SEARCH_SECONDS = 20.0

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any, NamedTuple
 
-from tf1pipe.doctor.dataflow import Graph, Node, Ref, refs
+from tf1pipe.doctor.dataflow.graph import Graph, Node, Ref, refs
 from tf1pipe.doctor.findings import Site
 from tf1pipe.errors import printable
 

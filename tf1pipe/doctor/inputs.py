@@ -6,7 +6,7 @@ import glob
 import os
 from typing import Iterable, NamedTuple
 
-from tf1pipe.doctor.dataflow import Graph, Node, Ref
+from tf1pipe.doctor.dataflow.graph import Graph, Node, Ref
 from tf1pipe.doctor.findings import Site
 from tf1pipe.doctor.history import History
 

@@ -1,1 +1,1 @@
-"""Bytes only: paths, compression, frames and checksums, Example, CIFAR and IDX, picture codecs."""
+"""What the bytes are: TFRecord frames, Examples, pictures, CIFAR and IDX."""

@@ -9,9 +9,9 @@ from typing import Any, Iterator, NamedTuple
 import numpy as np
 
 from tf1pipe.errors import DataError, Place, counted
-from tf1pipe.formats.limits import DEFAULT_LIMITS, Limits
-from tf1pipe.formats.sources import IDX_TYPES, Source
-from tf1pipe.formats.streams import Stream, open_stream
+from tf1pipe.files.limits import DEFAULT_LIMITS, Limits
+from tf1pipe.files.sources import IDX_TYPES, Source
+from tf1pipe.files.streams import Stream, open_stream
 
 _BLOCK_BYTES = 1 << 20
 

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tf1pipe.formats.example import Example, kind_of
-from tf1pipe.formats.pictures import Picture
+from tf1pipe.formats.example.features import Example, kind_of
+from tf1pipe.formats.pictures.decoding import Picture
 from tf1pipe.graph.compat import tensorflow
-from tf1pipe.schema.decoder import Checked, Decoder
+from tf1pipe.schema.decode.decoder import Checked, Decoder
+from tf1pipe.schema.decode.recipe import Operations
 from tf1pipe.schema.model import LISTS, Field, Schema, split_size
-from tf1pipe.schema.recipe import Operations
 
 _RAW_TYPES = ("uint8", "int8", "uint16", "int16", "int32", "int64", "float16", "float32", "float64")
 _DTYPES = {np.dtype(name): name for name in _RAW_TYPES}

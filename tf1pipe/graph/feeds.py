@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import ExitStack
 from typing import Any, Sequence
 
-from tf1pipe.formats.sources import Source
+from tf1pipe.files.sources import Source
 from tf1pipe.graph import sources as pieces
 from tf1pipe.graph.compat import building, new_session, tensorflow
 from tf1pipe.graph.decoding import Route, decode

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any, Iterator, Sequence
 
 from tf1pipe.errors import DataError, Place
+from tf1pipe.files.sources import Source
 from tf1pipe.formats.fixed import FixedLayout, count_fixed
-from tf1pipe.formats.sources import Source
 from tf1pipe.graph.compat import building, new_session, tensorflow
 from tf1pipe.graph.runners import queue_runners
 from tf1pipe.graph.sources import file_names

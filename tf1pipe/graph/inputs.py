@@ -8,15 +8,15 @@ from typing import Any, Callable, NamedTuple, Sequence
 import numpy as np
 
 from tf1pipe.errors import DataError, Place, UsageError
-from tf1pipe.formats.paths import Files, resolve
-from tf1pipe.formats.sources import Source
+from tf1pipe.files.paths import Files, resolve
+from tf1pipe.files.sources import Source
 from tf1pipe.graph import sources as pieces
 from tf1pipe.graph.compat import building
 from tf1pipe.graph.decoding import decode
 from tf1pipe.graph.survey import REWRITE, Survey
-from tf1pipe.schema.decoder import Decoder, stack
-from tf1pipe.schema.infer import infer
-from tf1pipe.schema.options import SHUFFLE_BYTES, SHUFFLE_RECORDS, Order
+from tf1pipe.schema.decode.decoder import Decoder, stack
+from tf1pipe.schema.infer.inference import infer
+from tf1pipe.schema.order import SHUFFLE_BYTES, SHUFFLE_RECORDS, Order
 from tf1pipe.schema.overrides import Overrides
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import Any, NamedTuple, Sequence
 
-from tf1pipe.formats.sources import Source
+from tf1pipe.files.sources import Source
 from tf1pipe.graph.compat import tensorflow
 
 COMPRESSION_TYPES = {"none": "", "gzip": "GZIP", "zlib": "ZLIB"}

@@ -7,14 +7,14 @@ from typing import NamedTuple, Sequence
 import numpy as np
 
 from tf1pipe.errors import DataError, Place
-from tf1pipe.formats.chunks import read_all, read_chunks
-from tf1pipe.formats.frames import Chunk
-from tf1pipe.formats.pictures import Picture
-from tf1pipe.formats.sources import Source
-from tf1pipe.formats.storage import is_url
+from tf1pipe.files.sources import Source
+from tf1pipe.files.storage import is_url
+from tf1pipe.formats.pictures.decoding import Picture
+from tf1pipe.formats.reading import read_all, read_chunks
+from tf1pipe.formats.tfrecord.chunks import Chunk
 from tf1pipe.graph.decoding import Route, find_route
-from tf1pipe.schema.decoder import Checked, Decoder
-from tf1pipe.schema.spans import check_chunk
+from tf1pipe.schema.decode.decoder import Checked, Decoder
+from tf1pipe.schema.decode.spans import check_chunk
 
 REWRITE = "Rewrite the input with 'tf1pipe convert', or read it with tf1pipe.QueuePipeline."
 

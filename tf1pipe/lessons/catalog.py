@@ -36,7 +36,7 @@ SAMPLE_NOTE = (
 HEADING = re.compile(r"^# %% (.+)$", re.MULTILINE)
 
 
-class Step(NamedTuple):
+class LessonStep(NamedTuple):
     heading: str
     prose: str
     code: str
@@ -47,7 +47,7 @@ class Lesson(NamedTuple):
     title: str
     source: str
     setup: str
-    steps: list[Step]
+    steps: list[LessonStep]
 
 
 def load_lesson(name: str) -> Lesson:
@@ -61,7 +61,7 @@ def load_lesson(name: str) -> Lesson:
     return Lesson(name, ast.get_docstring(ast.parse(top)) or name, source, top.partition("\n")[2].strip(), steps)
 
 
-def _step(heading: str, body: str) -> Step:
+def _step(heading: str, body: str) -> LessonStep:
     lines = body.lstrip("\n").splitlines()
     prose = [line[2:] for line in itertools.takewhile(lambda line: line.startswith("# "), lines)]
-    return Step(heading, " ".join(prose), "\n".join(lines[len(prose) :]).strip())
+    return LessonStep(heading, " ".join(prose), "\n".join(lines[len(prose) :]).strip())

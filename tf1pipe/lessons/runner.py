@@ -16,14 +16,14 @@ from pathlib import Path
 from typing import Callable, Iterable, Sequence
 
 from tf1pipe.errors import Error
-from tf1pipe.lessons.catalog import HEADING, SAMPLE_NAME, Lesson, Step
+from tf1pipe.lessons.catalog import HEADING, SAMPLE_NAME, Lesson, LessonStep
 from tf1pipe.tools.sample import write_sample
 
 _MARK = "# %%"
 
 
 def run_lesson(
-    lesson: Lesson, on_step: Callable[[Step, str], None], launcher: Sequence[str] = (), time_limit: float = 300
+    lesson: Lesson, on_step: Callable[[LessonStep, str], None], launcher: Sequence[str] = (), time_limit: float = 300
 ) -> str:
     """Call ``on_step(step, output)`` as each step ends, and return the last lines of the error stream.
 
@@ -71,7 +71,7 @@ def run_lesson(
     return last_lines
 
 
-def _follow(lines: Iterable[str], steps: Sequence[Step], on_step: Callable[[Step, str], None]) -> int:
+def _follow(lines: Iterable[str], steps: Sequence[LessonStep], on_step: Callable[[LessonStep, str], None]) -> int:
     """Return how many steps ended, or -1 if none began."""
     done, output = -1, ""
     for line in lines:

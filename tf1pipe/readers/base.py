@@ -9,21 +9,21 @@ from functools import lru_cache
 from typing import Any, Callable, Generator, Iterator, Sequence, TypeVar
 
 from tf1pipe.errors import DataError, Place, UsageError, warn
-from tf1pipe.formats.chunks import check_counts, read_chunks
-from tf1pipe.formats.frames import Chunk
-from tf1pipe.formats.limits import DEFAULT_LIMITS, Limits
-from tf1pipe.formats.paths import Files, resolve
-from tf1pipe.formats.resizing import checked_size
-from tf1pipe.formats.sources import Source, check_unchanged
+from tf1pipe.files.limits import DEFAULT_LIMITS, Limits
+from tf1pipe.files.paths import Files, resolve
+from tf1pipe.files.sources import Source, check_unchanged
+from tf1pipe.formats.pictures.resizing import checked_size
+from tf1pipe.formats.reading import check_counts, read_chunks
+from tf1pipe.formats.tfrecord.chunks import Chunk
 from tf1pipe.readers import flow
 from tf1pipe.readers.ahead import ahead
 from tf1pipe.readers.engines import Engine
 from tf1pipe.readers.record import Record
-from tf1pipe.schema.decoder import Decoder
-from tf1pipe.schema.infer import infer
-from tf1pipe.schema.options import Order, check_count
+from tf1pipe.schema.decode.decoder import Decoder
+from tf1pipe.schema.decode.spans import Span, check_chunk
+from tf1pipe.schema.infer.inference import infer
+from tf1pipe.schema.order import Order, check_count
 from tf1pipe.schema.overrides import Overrides
-from tf1pipe.schema.spans import Span, check_chunk
 
 R = TypeVar("R", bound="Reader")
 

@@ -8,9 +8,9 @@ from typing import Any, Callable, Iterator, Sequence, Tuple, Union
 import numpy as np
 
 from tf1pipe.errors import DataError
-from tf1pipe.formats.sources import Source
-from tf1pipe.schema.decoder import Checked, Decoder
-from tf1pipe.schema.spans import Span
+from tf1pipe.files.sources import Source
+from tf1pipe.schema.decode.decoder import Checked, Decoder
+from tf1pipe.schema.decode.spans import Span
 
 Pair = Union[Tuple[Any, Any], DataError]  # an image with its label, or why the picture cannot be decoded
 

@@ -9,13 +9,13 @@ from typing import Any, Callable, Iterable, Iterator, Sequence
 import numpy as np
 
 from tf1pipe.errors import DataError
-from tf1pipe.formats.example import parse_example
-from tf1pipe.formats.json_values import small_features_of_columns
+from tf1pipe.formats.example.features import parse_example
+from tf1pipe.formats.example.json_values import small_features_of_columns
 from tf1pipe.readers.engines import Engine, Pair
 from tf1pipe.readers.record import Batch, Record
-from tf1pipe.schema.decoder import Decoder
-from tf1pipe.schema.options import SHUFFLE_BYTES, SHUFFLE_RECORDS
-from tf1pipe.schema.spans import Span
+from tf1pipe.schema.decode.decoder import Decoder
+from tf1pipe.schema.decode.spans import Span
+from tf1pipe.schema.order import SHUFFLE_BYTES, SHUFFLE_RECORDS
 
 Item = Any  # a Record, a Batch, or the DataError of a record that is bad
 

@@ -12,15 +12,15 @@ from typing import Any, Callable, Iterator, Sequence
 import numpy as np
 
 from tf1pipe.errors import DataError
-from tf1pipe.formats.resizing import resize_array
-from tf1pipe.formats.sources import Source
-from tf1pipe.formats.storage import is_url
-from tf1pipe.formats.text import to_text
+from tf1pipe.files.sources import Source
+from tf1pipe.files.storage import is_url
+from tf1pipe.files.text import to_text
+from tf1pipe.formats.pictures.resizing import resize_array
 from tf1pipe.graph.decoding import Route, find_route
 from tf1pipe.graph.feeds import Feed
 from tf1pipe.readers.engines import Engine, Pair, are_alike
-from tf1pipe.schema.decoder import Checked, Decoder, stack
-from tf1pipe.schema.spans import Span
+from tf1pipe.schema.decode.decoder import Checked, Decoder, stack
+from tf1pipe.schema.decode.spans import Span
 
 _FILES_PER_START = 4096
 

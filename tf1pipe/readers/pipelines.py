@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TypeVar
 
-from tf1pipe.formats.paths import Files, resolve
+from tf1pipe.files.paths import Files, resolve
 from tf1pipe.graph.feeds import IteratorFeed, QueueFeed
 from tf1pipe.readers.base import Reader
 from tf1pipe.readers.engines import Engine
 from tf1pipe.readers.graph_engine import GraphEngine
-from tf1pipe.schema.decoder import Decoder
+from tf1pipe.schema.decode.decoder import Decoder
 
 P = TypeVar("P", bound="IteratorPipeline")
 

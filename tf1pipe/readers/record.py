@@ -7,12 +7,12 @@ from typing import Any, Callable, Sequence
 import numpy as np
 
 from tf1pipe.errors import DataError, Place
-from tf1pipe.formats.conventions import DTYPE, SHAPE, described_array
-from tf1pipe.formats.example import Example, Values, parse_example
-from tf1pipe.formats.json_values import small_features
-from tf1pipe.schema import keys
-from tf1pipe.schema.decoder import Decoder, stack
-from tf1pipe.schema.numpy_ops import read_values
+from tf1pipe.formats.example.conventions import DTYPE, SHAPE, described_array
+from tf1pipe.formats.example.features import Example, Values, parse_example
+from tf1pipe.formats.example.json_values import small_features
+from tf1pipe.schema.decode.decoder import Decoder, stack
+from tf1pipe.schema.decode.numpy_ops import read_values
+from tf1pipe.schema.infer import keys
 
 
 class Record:

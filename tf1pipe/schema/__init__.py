@@ -1,1 +1,1 @@
-"""What the bytes mean: fields, their decode recipe, the JSON form and inference."""
+"""What the bytes mean: the model, the user's overrides, and files of class names."""

@@ -12,8 +12,8 @@ import re
 from typing import Any, NamedTuple
 
 from tf1pipe.errors import DataError, Place
-from tf1pipe.formats import storage
-from tf1pipe.formats.text import quote_word, read_text, to_text
+from tf1pipe.files import storage
+from tf1pipe.files.text import quote_word, read_text, to_text
 
 OWN_SUFFIX = ".labels.txt"
 

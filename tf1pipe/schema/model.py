@@ -12,8 +12,8 @@ from typing import Any, Mapping
 import numpy as np
 
 from tf1pipe.errors import Place, UsageError
-from tf1pipe.formats.pictures import FORMATS
-from tf1pipe.formats.text import read_text
+from tf1pipe.files.text import read_text
+from tf1pipe.formats.pictures.decoding import FORMATS
 
 FORMAT_VERSION = 1
 LISTS = {"int64_list": "int64", "float_list": "float32"}

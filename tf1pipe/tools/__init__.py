@@ -1,1 +1,1 @@
-"""The work behind the commands. Each tool consumes records and knows no engine."""
+"""A package or module for each command."""

@@ -11,21 +11,21 @@ from typing import Any, Iterator
 import numpy as np
 
 from tf1pipe.errors import DataError, UsageError
-from tf1pipe.formats.chunks import read_chunks
-from tf1pipe.formats.frames import Chunk
-from tf1pipe.formats.limits import Limits
-from tf1pipe.formats.paths import Files
-from tf1pipe.formats.sources import Source
-from tf1pipe.formats.storage import is_url
+from tf1pipe.files.limits import Limits
+from tf1pipe.files.paths import Files
+from tf1pipe.files.sources import Source
+from tf1pipe.files.storage import is_url
+from tf1pipe.formats.reading import read_chunks
+from tf1pipe.formats.tfrecord.chunks import Chunk
+from tf1pipe.parallel.executors import ExecutorWorkers, Workers
+from tf1pipe.parallel.workers import usable_cores
 from tf1pipe.readers.ahead import ahead
 from tf1pipe.readers.base import read_spans
 from tf1pipe.readers.direct import DirectReader
 from tf1pipe.readers.engines import Engine, Pair
-from tf1pipe.schema.decoder import stack
-from tf1pipe.schema.options import check_count
-from tf1pipe.schema.spans import Span
-from tf1pipe.tools.executors import ExecutorWorkers, Workers
-from tf1pipe.tools.workers import usable_cores
+from tf1pipe.schema.decode.decoder import stack
+from tf1pipe.schema.decode.spans import Span
+from tf1pipe.schema.order import check_count
 
 _CHUNK_BYTES = 16 << 20  # large enough that two threads seldom want the interpreter at once
 _MOST_GUESSED = 1 << 30  # bytes that are set aside on an estimate

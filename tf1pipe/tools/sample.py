@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from tf1pipe.formats.checksums import frame
-from tf1pipe.formats.conventions import DTYPE, SHAPE, to_features
-from tf1pipe.formats.example import serialize_example
+from tf1pipe.formats.example.conventions import DTYPE, SHAPE, to_features
+from tf1pipe.formats.example.features import serialize_example
+from tf1pipe.formats.tfrecord.checksums import frame
 
 COUNT = 20
 

@@ -1,1 +1,1 @@
-"""Writing record files: the Writer, shards, splits and the sources that convert reads."""
+"""``Writer``, shards, splits, and staging, which keeps a half-written file from replacing a whole one."""

@@ -11,7 +11,7 @@ from typing import Any, Mapping, Sequence
 
 from tf1pipe.errors import UsageError
 from tf1pipe.schema.label_maps import own_sidecar
-from tf1pipe.schema.options import check_count
+from tf1pipe.schema.order import check_count
 
 SHARD_BYTES = 200_000_000  # at most, so that several shards are at least half that
 

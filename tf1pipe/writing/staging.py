@@ -10,9 +10,9 @@ from contextlib import contextmanager
 from typing import IO, Any, Iterable, Iterator, Sequence
 
 from tf1pipe.errors import Place, UsageError
-from tf1pipe.formats.checksums import frame
-from tf1pipe.formats.storage import is_url
-from tf1pipe.formats.streams import WINDOW_BITS
+from tf1pipe.files.storage import is_url
+from tf1pipe.files.streams import WINDOW_BITS
+from tf1pipe.formats.tfrecord.checksums import frame
 
 
 def check_outputs(paths: Iterable[str], inputs: Sequence[str], overwrite: bool) -> None:

@@ -6,8 +6,8 @@ import os
 from typing import Any, Mapping, Sequence
 
 from tf1pipe.errors import DataError, UsageError
-from tf1pipe.formats.conventions import to_features
-from tf1pipe.formats.example import serialize_example
+from tf1pipe.formats.example.conventions import to_features
+from tf1pipe.formats.example.features import serialize_example
 from tf1pipe.writing.output import Output
 from tf1pipe.writing.plan import Plan
 

@@ -6,10 +6,10 @@ import re
 from collections import defaultdict
 from typing import Iterator
 
-from tf1pipe.doctor.dataflow import Node
+from tf1pipe.doctor.dataflow.graph import Node
+from tf1pipe.doctor.dataflow.supply import Counts, Supply, supply_of
 from tf1pipe.doctor.findings import Finding
 from tf1pipe.doctor.history import History, Session, Step
-from tf1pipe.doctor.supply import Counts, Supply, supply_of
 from tf1pipe.errors import counted
 
 _LEFT_OVER = re.compile(r"insufficient elements \(requested (\d+), current size (\d+)\)")

@@ -11,15 +11,16 @@ from typing import Collection, Iterable
 
 import numpy as np
 
-from tf1pipe.doctor.dataflow import Graph, Node, Ref
+from tf1pipe.doctor.dataflow.graph import Graph, Node, Ref
+from tf1pipe.doctor.dataflow.replay import Misfit, Replay, Value
 from tf1pipe.doctor.findings import Finding, at, quoted
 from tf1pipe.doctor.inputs import Input
-from tf1pipe.doctor.replay import Misfit, Replay, Value
 from tf1pipe.doctor.rules import feature_spec, layout
 from tf1pipe.errors import DataError, Place
-from tf1pipe.formats.example import Example
-from tf1pipe.formats.pictures import Picture, sniff_format, try_picture
-from tf1pipe.formats.tensors import try_tensor
+from tf1pipe.files.signatures import sniff_format
+from tf1pipe.formats.example.features import Example
+from tf1pipe.formats.example.tensors import try_tensor
+from tf1pipe.formats.pictures.decoding import Picture, try_picture
 
 _BY_WIDTH = {
     1: "tf.uint8",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Iterator, Sequence
 
-from tf1pipe.doctor.dataflow import Node
+from tf1pipe.doctor.dataflow.graph import Node
 from tf1pipe.doctor.findings import Finding, Site, at, quoted
 from tf1pipe.doctor.history import Failure, History, Runner, Step
 

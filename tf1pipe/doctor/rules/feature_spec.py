@@ -6,12 +6,12 @@ import difflib
 
 import numpy as np
 
-from tf1pipe.doctor.dataflow import Graph, Node
+from tf1pipe.doctor.dataflow.graph import Graph, Node
+from tf1pipe.doctor.dataflow.replay import STORED_AS
+from tf1pipe.doctor.dataflow.specs import Feature, features_of
 from tf1pipe.doctor.findings import Finding, quoted
-from tf1pipe.doctor.replay import STORED_AS
-from tf1pipe.doctor.specs import Feature, features_of
 from tf1pipe.errors import Place, counted
-from tf1pipe.formats.example import Example, kind_of
+from tf1pipe.formats.example.features import Example, kind_of
 
 _DTYPES = {stored: dtype for dtype, stored in STORED_AS.items()}
 _MOST_KEYS = 40

@@ -6,11 +6,11 @@ import difflib
 import os
 from typing import Any, Sequence
 
-from tf1pipe.doctor.dataflow import Node
+from tf1pipe.doctor.dataflow.graph import Node
 from tf1pipe.doctor.findings import Finding, Site, at, quoted
 from tf1pipe.doctor.inputs import Input, Name
 from tf1pipe.errors import DataError, Place, counted
-from tf1pipe.formats.sources import Source
+from tf1pipe.files.sources import Source
 
 
 def missing(given: Input, names: Sequence[Name], cwd: str | None) -> Finding:

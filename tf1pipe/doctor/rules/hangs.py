@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Iterator, NamedTuple, Sequence
 
-from tf1pipe.doctor.dataflow import Node
+from tf1pipe.doctor.dataflow.graph import Node
 from tf1pipe.doctor.findings import Finding, Site, at, quoted
 from tf1pipe.doctor.history import History, Session, Step
 from tf1pipe.doctor.rules.failures import thread_died

@@ -6,12 +6,12 @@ import re
 
 import numpy as np
 
-from tf1pipe.doctor.dataflow import Graph, Node
+from tf1pipe.doctor.dataflow.graph import Graph, Node
+from tf1pipe.doctor.dataflow.replay import Value
 from tf1pipe.doctor.findings import Finding, quoted
 from tf1pipe.doctor.inputs import Input
-from tf1pipe.doctor.replay import Value
-from tf1pipe.formats.sources import CIFAR_PIXELS
-from tf1pipe.schema.smoothness import Pixels, is_smooth, judge_layout
+from tf1pipe.files.sources import CIFAR_PIXELS
+from tf1pipe.schema.infer.smoothness import Pixels, is_smooth, judge_layout
 
 _CIFAR_NAME = re.compile(r"(?i)(cifar[^/]*|data_batch[^/]*|test_batch[^/]*|cifar-10+-b[^/]*/\w+)\.bin$")
 

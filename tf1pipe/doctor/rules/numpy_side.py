@@ -10,8 +10,8 @@ import numpy as np
 from tf1pipe.doctor.findings import Finding, quoted
 from tf1pipe.doctor.history import Failure
 from tf1pipe.errors import DataError, Place
-from tf1pipe.formats.example import parse_example
-from tf1pipe.formats.pictures import sniff_format
+from tf1pipe.files.signatures import sniff_format
+from tf1pipe.formats.example.features import parse_example
 
 _RESHAPE = re.compile(r"cannot reshape array of size (\d+) into shape \(?([\d, ]+)\)?$")
 _DTYPES = {

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from typing import Any, Iterator, NamedTuple
 
+from tf1pipe.doctor.dataflow.lineage import Part, describe, disjoint, parts_used
+from tf1pipe.doctor.dataflow.supply import Counts, supply_of
 from tf1pipe.doctor.findings import Finding, at, quoted
 from tf1pipe.doctor.history import History, Step
-from tf1pipe.doctor.lineage import Part, describe, disjoint, parts_used
+from tf1pipe.doctor.rules.selections import kept_at
 from tf1pipe.doctor.rules.streams import disorder_in, name_of
-from tf1pipe.doctor.selections import kept_at
-from tf1pipe.doctor.supply import Counts, supply_of
 
 _ONE_RUN = (
     "Fetch them in one run, and index the arrays afterwards:\nimage_value, label_value = sess.run([image, label])"

@@ -7,13 +7,13 @@ import os
 import re
 from typing import Any, Iterator, Mapping, NamedTuple
 
-from tf1pipe.doctor.dataflow import Graph, Node, Ref
+from tf1pipe.doctor.dataflow.graph import Graph, Node, Ref
+from tf1pipe.doctor.dataflow.lineage import describe, disjoint, parts_used
+from tf1pipe.doctor.dataflow.supply import Counts, length_of
 from tf1pipe.doctor.findings import Finding, Site, at, quoted
 from tf1pipe.doctor.history import History, Session
 from tf1pipe.doctor.inputs import Input
-from tf1pipe.doctor.lineage import describe, disjoint, parts_used
 from tf1pipe.doctor.rules.streams import Disorder, disorder_in, name_of
-from tf1pipe.doctor.supply import Counts, length_of
 
 _MOST_MARKED = 300  # more steps than a trace shows
 _ANSWERS = re.compile(r"label|lbl|mask|seg|annot|target|truth|(?<![a-z])gt(?![a-z])")

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from tf1pipe.doctor.dataflow import Graph, Node
+from tf1pipe.doctor.dataflow.graph import Graph, Node
+from tf1pipe.doctor.dataflow.supply import length_of
 from tf1pipe.doctor.findings import Site, at, quoted
-from tf1pipe.doctor.supply import length_of
 from tf1pipe.errors import counted
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from tf1pipe.graph.decoding import Form
+from tf1pipe.schema.decode.recipe import Operations
 from tf1pipe.schema.model import LISTS, Field, split_size
-from tf1pipe.schema.recipe import Operations
 
 
 class _Text(Operations):

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from tf1pipe.errors import DataError
-from tf1pipe.formats.tensors import try_tensor
-from tf1pipe.formats.text import is_text
+from tf1pipe.files.text import is_text
+from tf1pipe.formats.example.tensors import try_tensor
 from tf1pipe.graph.decoding import Form
 from tf1pipe.graph.survey import REWRITE, Survey, TensorForm
+from tf1pipe.schema.infer.sampling import Sample
 from tf1pipe.schema.model import LISTS, Field
-from tf1pipe.schema.sampling import Sample
 from tf1pipe.tools.codegen.fields import NumpyText, TensorFlowText
 
 _TYPES = {"int64_list": "tf.int64", "float_list": "tf.float32"}

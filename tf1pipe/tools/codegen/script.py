@@ -7,12 +7,12 @@ import os
 import re
 from typing import Sequence
 
-from tf1pipe.formats.limits import Limits
-from tf1pipe.formats.sources import Source
+from tf1pipe.files.limits import Limits
+from tf1pipe.files.sources import Source
 from tf1pipe.graph.sources import COMPRESSION_TYPES
 from tf1pipe.graph.survey import Survey
-from tf1pipe.schema.decoder import Decoder
-from tf1pipe.schema.infer import Inference
+from tf1pipe.schema.decode.decoder import Decoder
+from tf1pipe.schema.infer.inference import Inference
 from tf1pipe.tools.codegen.parsing import parse_function
 
 _READERS = {

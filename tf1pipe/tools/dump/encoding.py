@@ -8,17 +8,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tf1pipe.errors import DataError, warn
-from tf1pipe.formats.encoders import JPEG_LONGEST_SIDE, encode_npy, encode_palette_png, encode_png
-from tf1pipe.formats.pictures import EXTENSIONS, Picture
-from tf1pipe.schema.decoder import Decoder
+from tf1pipe.formats.pictures import masks as mask_planes
+from tf1pipe.formats.pictures.decoding import EXTENSIONS, Picture
+from tf1pipe.formats.pictures.encoding import JPEG_LONGEST_SIDE, encode_npy, encode_palette_png, encode_png
+from tf1pipe.formats.pictures.value_ranges import ValueRange, fits_a_picture, to_bytes
+from tf1pipe.schema.decode.decoder import Decoder
 from tf1pipe.schema.model import Field
-from tf1pipe.tools import masks as mask_planes
-from tf1pipe.tools.scaling import Range, fits_a_picture, to_bytes
 
 
 class Encoding(NamedTuple):
     format: str = "auto"
-    value_range: Range | None = None
+    value_range: ValueRange | None = None
     scales_all: bool = False  # the user gave the range, so it applies to uint8 and uint16 as well
 
     def encode(self, decoder: Decoder, field: Field, image: Any) -> tuple[str, Any]:

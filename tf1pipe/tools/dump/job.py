@@ -13,25 +13,25 @@ from functools import partial
 from typing import Any, Callable, Iterable, Iterator, NamedTuple, Sequence
 
 from tf1pipe.errors import DataError, Error, Place, UsageError, counted
-from tf1pipe.formats import storage
-from tf1pipe.formats.limits import DEFAULT_LIMITS, Limits
-from tf1pipe.formats.sources import Source, check_unchanged
+from tf1pipe.files import storage
+from tf1pipe.files.limits import DEFAULT_LIMITS, Limits
+from tf1pipe.files.sources import Source, check_unchanged
+from tf1pipe.parallel.executors import Workers
+from tf1pipe.parallel.ranges import Range, sound_ranges
+from tf1pipe.parallel.workers import Parallelism, open_workers
 from tf1pipe.readers import flow
 from tf1pipe.readers.base import BadRecords, Reader, all_bad, read_items
 from tf1pipe.readers.direct import DirectReader
 from tf1pipe.readers.engines import Engine
-from tf1pipe.schema.decoder import Decoder
-from tf1pipe.schema.infer import Inference
-from tf1pipe.schema.options import Order
-from tf1pipe.schema.spans import check_chunk
+from tf1pipe.schema.decode.decoder import Decoder
+from tf1pipe.schema.decode.spans import check_chunk
+from tf1pipe.schema.infer.inference import Inference
+from tf1pipe.schema.order import Order
 from tf1pipe.tools.dump.encoding import Encoding
 from tf1pipe.tools.dump.folder import Folder
 from tf1pipe.tools.dump.names import PART, UNFINISHED
 from tf1pipe.tools.dump.pages import PageWriter
 from tf1pipe.tools.dump.value_range import measure_range
-from tf1pipe.tools.executors import Workers
-from tf1pipe.tools.ranges import Range, sound_ranges
-from tf1pipe.tools.workers import Where, open_workers
 
 _TIDY_SECONDS = 0.7  # after Ctrl-C; --resume and --overwrite remove the rest
 
@@ -48,7 +48,7 @@ class DumpOptions:
     batch_size: int | None = None
     reader: type[Reader] = DirectReader
     limits: Limits = DEFAULT_LIMITS
-    where: Where = Where()
+    parallelism: Parallelism = Parallelism()
 
 
 class _Unit(NamedTuple):
@@ -65,12 +65,12 @@ class Dump:
         if options.by_label and self.decoder.schema.label is None:
             raise UsageError("--by-label needs labels, and none were found. Name their key with --label-key.")
 
-    def run(self, say: Callable[[str], None], progress: Callable[[int, Place], None]) -> None:
+    def run(self, print_status: Callable[[str], None], progress: Callable[[int, Place], None]) -> None:
         options, folder = self.options, self.folder
         fingerprint = self._fingerprint()
         folder.claim(fingerprint, [source.stamp for source in self.sources], options.resume)
         try:
-            self._write(fingerprint, say, progress)
+            self._write(fingerprint, print_status, progress)
         except KeyboardInterrupt:
             folder.remove_unlisted(_TIDY_SECONDS)
             raise
@@ -83,22 +83,26 @@ class Dump:
                 kept = f"The {counted(folder.records, 'record')} before it {are} in {Place(folder.path)}."
                 raise error.at(error.place, kept) from None
             raise
-        if options.where.scheduler:
+        if options.parallelism.scheduler:
             folder.remove_unlisted()  # the part files of a worker that was lost
         folder.release()
 
-    def _write(self, fingerprint: str, say: Callable[[str], None], progress: Callable[[int, Place], None]) -> None:
+    def _write(
+        self, fingerprint: str, print_status: Callable[[str], None], progress: Callable[[int, Place], None]
+    ) -> None:
         options, folder = self.options, self.folder
         path = storage.absolute(folder.path)
         is_large = None if options.reader is DirectReader and options.limit is None else False
-        with open_workers(options.where, self.sources, is_large, [os.path.join(path, UNFINISHED)]) as workers:
+        with open_workers(options.parallelism, self.sources, is_large, [os.path.join(path, UNFINISHED)]) as workers:
             encoding = Encoding(options.format, options.value_range, options.value_range is not None)
             if options.value_range is None:
                 found = measure_range(self.sources, self.inference, self.decoder, encoding, options.limit, workers)
                 encoding = encoding._replace(value_range=found)
             if encoding.value_range and options.format != "npy":
                 low, high = encoding.value_range
-                say(f"pixels: {low:g} to {high:g} is scaled to 0 to 255 (--range sets it; --format npy is exact)")
+                print_status(
+                    f"pixels: {low:g} to {high:g} is scaled to 0 to 255 (--range sets it; --format npy is exact)"
+                )
             settings = options.by_label, options.per_folder, options.skip_bad, fingerprint, folder.foreign
             writer = PageWriter(path, self.decoder, encoding, *settings)
             with closing(self._spread(writer, workers) if workers.is_parallel else self._in_turn(writer)) as pages:

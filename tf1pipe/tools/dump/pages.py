@@ -11,14 +11,14 @@ from typing import Any, Iterable, Iterator, NamedTuple
 import numpy as np
 
 from tf1pipe.errors import DataError, Place
-from tf1pipe.formats.encoders import encode_jpegs, encode_npy
-from tf1pipe.formats.json_values import to_json
-from tf1pipe.formats.pictures import Picture
-from tf1pipe.formats.text import quote_word
+from tf1pipe.files.text import quote_word
+from tf1pipe.formats.example.json_values import to_json
+from tf1pipe.formats.pictures.decoding import Picture
+from tf1pipe.formats.pictures.encoding import encode_jpegs, encode_npy
 from tf1pipe.readers.record import Record
-from tf1pipe.schema.decoder import Decoder
+from tf1pipe.schema.decode.decoder import Decoder
+from tf1pipe.schema.decode.numpy_ops import read_values, stored_values
 from tf1pipe.schema.model import Field
-from tf1pipe.schema.numpy_ops import read_values, stored_values
 from tf1pipe.tools.dump.encoding import Encoding, encode_masks
 from tf1pipe.tools.dump.names import label_folder, safe_name
 

@@ -9,20 +9,20 @@ from typing import Any, Iterator, Sequence
 import numpy as np
 
 from tf1pipe.errors import DataError
-from tf1pipe.formats.chunks import read_chunks
-from tf1pipe.formats.example import Example
-from tf1pipe.formats.frames import Chunk
-from tf1pipe.formats.pictures import Picture
-from tf1pipe.formats.recovery import Loss
-from tf1pipe.formats.sources import Source
-from tf1pipe.schema.decoder import Decoder
-from tf1pipe.schema.infer import Inference
-from tf1pipe.schema.numpy_ops import read_values
-from tf1pipe.schema.spans import Span, check_chunk
+from tf1pipe.files.sources import Source
+from tf1pipe.formats.example.features import Example
+from tf1pipe.formats.pictures.decoding import Picture
+from tf1pipe.formats.pictures.value_ranges import ValueRange, extremes, fits_a_picture, usual_range
+from tf1pipe.formats.reading import read_chunks
+from tf1pipe.formats.tfrecord.chunks import Chunk
+from tf1pipe.formats.tfrecord.recovery import Loss
+from tf1pipe.parallel.executors import Workers
+from tf1pipe.parallel.ranges import scan_ranges
+from tf1pipe.schema.decode.decoder import Decoder
+from tf1pipe.schema.decode.numpy_ops import read_values
+from tf1pipe.schema.decode.spans import Span, check_chunk
+from tf1pipe.schema.infer.inference import Inference
 from tf1pipe.tools.dump.encoding import Encoding
-from tf1pipe.tools.executors import Workers
-from tf1pipe.tools.ranges import scan_ranges
-from tf1pipe.tools.scaling import Range, extremes, fits_a_picture, usual_range
 
 
 def measure_range(
@@ -32,7 +32,7 @@ def measure_range(
     encoding: Encoding,
     limit: int | None,
     workers: Workers,
-) -> Range | None:
+) -> ValueRange | None:
     """None if the sampled pictures need no scaling. Faults are left for the dump itself to meet in their turn."""
     sampled = (array for example in inference.sample.examples for array in _to_scale(decoder, encoding, example))
     first = next(sampled, None)
@@ -46,7 +46,7 @@ def measure_range(
     return usual_range(extremes(np.array(pair) for pair in found if pair), first.dtype)
 
 
-def _measure(decoder: Decoder, encoding: Encoding, items: Iterator[Chunk | Loss]) -> Range | None:
+def _measure(decoder: Decoder, encoding: Encoding, items: Iterator[Chunk | Loss]) -> ValueRange | None:
     spans = (span for item in items if isinstance(item, Chunk) for span in check_chunk(decoder, item))
     return extremes(array for span in spans if isinstance(span, Span) for array in _arrays(decoder, encoding, span))
 

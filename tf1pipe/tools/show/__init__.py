@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from tf1pipe.errors import UsageError
-from tf1pipe.formats.paths import resolve
+from tf1pipe.files.paths import resolve
 from tf1pipe.readers.record import Batch, Record
-from tf1pipe.schema.infer import infer
+from tf1pipe.schema.infer.inference import infer
 from tf1pipe.schema.overrides import Overrides
 from tf1pipe.tools.show.choosing import GRID_RECORDS, Choice, choose
 from tf1pipe.tools.show.grid import draw_grid

@@ -6,10 +6,10 @@ from contextlib import suppress
 from typing import Any
 
 from tf1pipe.errors import DataError
-from tf1pipe.schema.decoder import Decoder
-from tf1pipe.schema.infer import Inference, flags_for
+from tf1pipe.schema.decode.decoder import Decoder
+from tf1pipe.schema.decode.numpy_ops import read_values
+from tf1pipe.schema.infer.inference import Inference, flags_for
 from tf1pipe.schema.model import Field
-from tf1pipe.schema.numpy_ops import read_values
 from tf1pipe.tools.show.tiles import TILE_PIXELS, Tile, finish, shrunk
 
 CAPTION_WIDTH = 330

@@ -9,15 +9,15 @@ from typing import Any, Iterator, NamedTuple, Sequence
 import numpy as np
 
 from tf1pipe.errors import DataError, Place, UsageError
-from tf1pipe.formats.limits import DEFAULT_LIMITS, Limits
-from tf1pipe.formats.sources import Source
+from tf1pipe.files.limits import DEFAULT_LIMITS, Limits
+from tf1pipe.files.sources import Source
 from tf1pipe.readers import flow
 from tf1pipe.readers.base import BadRecords, read_items
 from tf1pipe.readers.engines import Engine
 from tf1pipe.readers.record import Record
-from tf1pipe.schema.decoder import Decoder
+from tf1pipe.schema.decode.decoder import Decoder
 from tf1pipe.schema.model import Schema
-from tf1pipe.schema.options import Order, check_count
+from tf1pipe.schema.order import Order, check_count
 from tf1pipe.tools.show.tiles import Tile, tile_of
 
 GRID_RECORDS, PAGE_RECORDS = 64, 1000

@@ -9,7 +9,7 @@ from typing import Any, Sequence
 
 import numpy as np
 
-from tf1pipe.formats.encoders import encode_jpeg, encode_png
+from tf1pipe.formats.pictures.encoding import encode_jpeg, encode_png
 from tf1pipe.tools.show.grid import caption, draw_tile
 from tf1pipe.tools.show.tiles import Tile
 

@@ -13,8 +13,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from tf1pipe.errors import printable
-from tf1pipe.formats.encoders import to_pillow
-from tf1pipe.tools.masks import colour_of
+from tf1pipe.formats.pictures.encoding import to_pillow
+from tf1pipe.formats.pictures.masks import colour_of
 from tf1pipe.tools.show.tiles import Tile
 
 _GAP, _LINE = 8, 16

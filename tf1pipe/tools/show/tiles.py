@@ -8,11 +8,11 @@ from typing import Any, Sequence
 import numpy as np
 
 from tf1pipe.errors import DataError
-from tf1pipe.formats.resizing import resize_array
+from tf1pipe.formats.pictures import masks as mask_planes
+from tf1pipe.formats.pictures.resizing import resize_array
+from tf1pipe.formats.pictures.value_ranges import ValueRange, extremes, to_bytes, usual_range
 from tf1pipe.readers.record import Record
-from tf1pipe.schema.numpy_ops import read_values
-from tf1pipe.tools import masks as mask_planes
-from tf1pipe.tools.scaling import Range, extremes, to_bytes, usual_range
+from tf1pipe.schema.decode.numpy_ops import read_values
 
 TILE_PIXELS = 320
 
@@ -60,7 +60,7 @@ def shrunk(image: np.ndarray, side: int) -> np.ndarray:
     return resize_array(image, size) if scale < 1 else image
 
 
-def finish(tiles: Sequence[Tile], value_range: Range | None, each_alone: bool = False) -> list[Tile]:
+def finish(tiles: Sequence[Tile], value_range: ValueRange | None, each_alone: bool = False) -> list[Tile]:
     """The tiles as 8-bit grey or RGB with their masks tinted in. Other dtypes share one range."""
     wide = [tile.pixels for tile in tiles if tile.pixels.dtype != np.uint8]
     shared = value_range or (usual_range(extremes(wide), wide[0].dtype) if wide else (0, 255))

@@ -1,0 +1,113 @@
+"""How many records stand behind a tap, and how many each run of it takes."""
+
+from __future__ import annotations
+
+from typing import Mapping, NamedTuple, Optional, Tuple
+
+from tf1pipe.doctor.dataflow.graph import Graph, Node
+from tf1pipe.doctor.dataflow.replay import Misfit, Replay, Unknown
+from tf1pipe.doctor.findings import Site
+
+Counts = Mapping[Tuple[int, str], Optional[int]]
+_PASSING = ("Shuffle", "Prefetch", "Cache", "Optimize", "Model", "Options", "Map", "MaxIntraOp", "PrivateThreadPool")
+
+
+class Supply(NamedTuple):
+    records: int  # in one pass
+    epochs: int | None  # None if endless
+    site: Site | None  # of the producer, or of repeat()
+    per_run: int = 1
+    drops_tail_at: Site | None = None
+    short_batch_each_pass: bool = False
+    ordered: bool = True
+
+    def delivered(self, runs: int) -> int:
+        if self.short_batch_each_pass:
+            passes, rest = divmod(runs, -(-self.records // self.per_run))
+            return passes * self.records + rest * self.per_run
+        return runs * self.per_run if self.epochs is None else min(runs * self.per_run, self.records * self.epochs)
+
+
+def supply_of(graph: Graph, tap: Node, counts: Counts, depth: int = 0) -> Supply | None:
+    """None unless every stage hands on exactly the records that it is given."""
+    if tap.is_get_next:
+        datasets = graph.datasets_of(tap)
+        return _dataset(graph, graph.nodes[datasets[0]], counts) if len(datasets) == 1 else None
+    queue = graph.queue_of(tap)
+    if queue is None or queue.name not in graph.runners or depth > 8 or (tap.is_read and "UpTo" in tap.type):
+        return None
+    supplies = {_enqueued(graph, graph.nodes[op], counts, depth) for op in graph.runners[queue.name]}
+    supply = supplies.pop() if len(supplies) == 1 else None
+    if supply is None:
+        return None
+    if tap.is_read:
+        count = counts.get((graph.number, tap.name))
+        return supply._replace(records=count) if count else None
+    if "Shuffle" in queue.type or len(graph.runners[queue.name]) > 1:
+        supply = supply._replace(ordered=False)
+    size = graph.constant(tap.inputs[1]) if len(tap.inputs) > 1 else 1
+    if size is None:
+        return None
+    drops = tap.site if "Many" in tap.type else supply.drops_tail_at
+    return supply._replace(per_run=supply.per_run * size, drops_tail_at=drops)
+
+
+def _enqueued(graph: Graph, enqueue: Node, counts: Counts, depth: int) -> Supply | None:
+    if not enqueue.is_enqueue:  # a conditional one
+        return None
+    nodes = graph.reach([enqueue.name])
+    taps = [node for node in nodes if node.is_tap]
+    if taps:
+        return supply_of(graph, taps[0], counts, depth + 1) if len(taps) == 1 and "Many" not in enqueue.type else None
+    if "Many" not in enqueue.type:
+        return None
+    epochs = next((node.attrs["limit"] for node in nodes if node.type.endswith("CountUpTo")), None)
+    return Supply(length_of(graph, enqueue) or 0, epochs, enqueue.site)
+
+
+def length_of(graph: Graph, node: Node) -> int | None:
+    """How many items a producer's enqueue or ``from_tensor_slices`` holds, or None if unknown."""
+    items = graph.origin(node.inputs[-1])
+    while items.type in ("RandomShuffle", "Cast"):
+        items = graph.origin(items.inputs[0])
+    if items.type == "Range":
+        try:
+            start, limit, delta = (int(Replay(graph, None, b"").value(ref).array) for ref in items.inputs)
+        except (Unknown, Misfit):
+            return None
+        return len(range(start, limit, delta))
+    length: int | None = (items.attrs.get("shape") or [None])[0]
+    return length
+
+
+def _dataset(graph: Graph, node: Node, counts: Counts) -> Supply | None:
+    if node.type == "TensorSliceDataset":
+        return Supply(length_of(graph, node) or 0, 1, node.site)
+    if (graph.number, node.name) in counts:
+        count = counts[graph.number, node.name]
+        return Supply(count, 1, node.site) if count else None
+    parent = graph.origin(node.inputs[0]) if node.inputs else None
+    supply = _dataset(graph, parent, counts) if parent and parent.is_dataset else None
+    if supply is None:
+        return None
+    if "FlatMap" in node.type or "Interleave" in node.type:
+        inner = [_dataset(graph, graph.origin(ref), counts) for ref in graph.returns(node)]
+        whole_files = inner and inner[0] and (graph.number, graph.origin(graph.returns(node)[0]).name) in counts
+        return supply._replace(records=inner[0].records) if whole_files and inner[0] else None
+    if "Repeat" in node.type:
+        count = graph.constant(node.inputs[-1])
+        if count is None:
+            return None
+        return supply._replace(
+            epochs=None if count < 0 or supply.epochs is None else supply.epochs * count, site=node.site
+        )
+    if "Batch" in node.type:
+        size = graph.constant(node.inputs[-3 if "MapAndBatch" in node.type else 1])
+        if size is None or supply.per_run != 1:
+            return None
+        drops = node.type != "BatchDataset" and graph.constant(node.inputs[-1]) is True
+        short = not drops and supply.epochs == 1 and supply.records > 0
+        return supply._replace(per_run=size, drops_tail_at=node.site if drops else None, short_batch_each_pass=short)
+    if "Shuffle" in node.type and supply.epochs is None:
+        return supply._replace(ordered=False)
+    return supply if any(word in node.type for word in _PASSING) else None

@@ -1,0 +1,1 @@
+"""The Example inside a record: its messages, features, columns and serialised tensors."""

@@ -1,0 +1,1 @@
+"""Pictures: decoding, encoding, resizing, masks and value ranges."""

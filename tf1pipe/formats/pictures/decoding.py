@@ -1,0 +1,197 @@
+"""Encoded pictures: telling the format, reading the header, and decoding to exact values."""
+
+from __future__ import annotations
+
+import io
+import re
+import struct
+import warnings
+import zlib
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tf1pipe.errors import DataError, warn
+from tf1pipe.files.limits import DEFAULT_LIMITS, Limits
+from tf1pipe.files.signatures import sniff_format
+
+FORMATS = ("jpeg", "png", "bmp", "gif", "webp", "tiff")
+EXTENSIONS = {**{name: name for name in FORMATS}, "jpeg": "jpg"}
+
+_JPEG_FRAMES = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+# Grey, 4:4:4, 4:2:2 and 4:2:0. Releases of libjpeg enlarge other chroma differently.
+_USUAL_SAMPLING = (b"\x11", b"\x22", b"\x11\x11\x11", b"\x21\x11\x11", b"\x22\x11\x11")
+_PNG_CHANNELS = {0: 1, 2: 3, 3: 3, 4: 2, 6: 4}
+_PNG_BITS = {0: (1, 2, 4, 8, 16), 2: (8, 16), 3: (1, 2, 4, 8), 4: (8, 16), 6: (8, 16)}
+_WIDE_MODES = {"I": "int32", "F": "float32"}
+
+
+class Picture(NamedTuple):
+    """Encoded bytes whose header has been checked, and what decoding them will give."""
+
+    data: bytes
+    format: str
+    shape: tuple[int, int, int]
+    dtype: str
+    # Whether TensorFlow's decoder gives the same values as ours, on every supported release.
+    is_portable: bool
+
+
+def open_picture(data: bytes, limits: Limits = DEFAULT_LIMITS) -> Picture:
+    """Read the header alone. Messages follow the name of the key or file that holds the bytes."""
+    name = sniff_format(data)
+    if name is None:
+        raise DataError(f"is not a picture in a known format: it holds {len(data)} bytes starting {data[:8]!r}.")
+    try:
+        picture = {"jpeg": _jpeg_header, "png": _png_header}.get(name, _other_header)(data, name)
+    except Exception as error:  # Pillow's plugins raise many types
+        raise _undecodable(name, error, "header") from None
+    height, width, _ = picture.shape
+    if height <= 0 or width <= 0:
+        raise _undecodable(name, ValueError(f"its size is {height} x {width}"), "header")
+    if height * width > limits.pixels:
+        cause = f"is a {height} x {width} picture, more than the limit of {limits.pixels} pixels."
+        raise DataError(cause, "If that is right, raise --max-pixels (max_pixels in Python).", kind="too-large")
+    return picture
+
+
+def try_picture(data: bytes, limits: Limits = DEFAULT_LIMITS) -> Picture | None:
+    """The picture, or None if the bytes only happen to start like one."""
+    if sniff_format(data) is None:
+        return None
+    try:
+        return open_picture(data, limits)
+    except DataError as error:
+        if error.kind == "too-large":
+            raise
+        return None
+
+
+def decode_picture(picture: Picture, indices: bool = False) -> np.ndarray:
+    """Height x width x channels. A palette gives colours, or with ``indices`` its indices, as masks need."""
+    try:
+        if picture.format == "png" and picture.dtype == "uint16" and picture.shape[2] > 1:
+            return _decode_deep_png(picture)
+        image = load_picture(picture, indices)
+        array = np.array(image)
+    except DataError:
+        raise
+    except Exception as error:
+        raise _undecodable(picture.format, error, "data") from None
+    return array.reshape(*array.shape[:2], -1).astype(picture.dtype, copy=False)
+
+
+def load_picture(picture: Picture, indices: bool = False, scale: int = 1) -> Any:
+    """The decoded Pillow image, in the mode that :func:`decode_picture` reports. ``scale`` shrinks a JPEG."""
+    try:
+        image = _open(picture.data, picture.format)
+        if image.size != (picture.shape[1], picture.shape[0]):
+            raise ValueError("its headers disagree about its size")
+        if picture.format in ("gif", "webp", "tiff") and getattr(image, "is_animated", False):
+            warn(f"a {picture.format.upper()} picture has several frames, and only the first is decoded.")
+        if scale > 1:
+            image.draft(None, (image.width // scale, image.height // scale))
+        image.load()
+        if image.mode == "1" and indices:
+            return image.convert("L").point(lambda value: value > 0)
+        mode = image.mode if indices and image.mode == "P" else _plain_mode(image)
+        return image if mode == image.mode else image.convert(mode)
+    except Warning:
+        raise
+    except Exception as error:
+        raise _undecodable(picture.format, error, "data") from None
+
+
+def read_orientation(picture: Picture) -> object:
+    """The EXIF orientation that is still to be applied to the decoded pixels. Pillow applies a TIFF's itself."""
+    if picture.format == "tiff" or not re.search(b"Exif|eXIf|EXIF", picture.data):
+        return None
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return _open(picture.data, picture.format).getexif().get(0x0112)
+    except Exception:  # damaged metadata is common, and viewers pass over it too
+        return None
+
+
+def _open(data: bytes, name: str) -> Any:
+    from PIL import Image, JpegImagePlugin, PngImagePlugin
+
+    # Using the plugins directly leaves the size limit to us, so that it can be raised.
+    if name == "jpeg":
+        return JpegImagePlugin.JpegImageFile(io.BytesIO(data))
+    if name == "png":
+        return PngImagePlugin.PngImageFile(io.BytesIO(data))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return Image.open(io.BytesIO(data), formats=[name.upper()])
+
+
+def _plain_mode(image: Any) -> str:
+    mode: str = image.mode
+    if mode in ("P", "PA"):
+        return "RGBA" if mode == "PA" or "transparency" in image.info else "RGB"
+    if mode in ("L", "LA", "RGB", "RGBA", "I", "F") or mode.startswith("I;16"):
+        return mode
+    return "L" if mode == "1" else "RGB"
+
+
+def _jpeg_header(data: bytes, name: str) -> Picture:
+    at = 2
+    while True:
+        at = data.index(b"\xff", at)
+        marker = data[at + 1]
+        if marker in _JPEG_FRAMES:
+            bits, height, width, channels = struct.unpack_from(">BHHB", data, at + 4)
+            if bits != 8 or channels not in (1, 3, 4) or data.find(b"\xff\xda", at) < 0:
+                raise ValueError("no 8-bit picture follows it")
+            portable = marker <= 0xC2 and data[at + 11 : at + 11 + 3 * channels : 3] in _USUAL_SAMPLING
+            return Picture(data, name, (height, width, min(channels, 3)), "uint8", portable)
+        if marker == 0xDA:
+            raise ValueError("it states no size")
+        at += 1 if marker in (0x00, 0xFF) or 0xD0 <= marker <= 0xD9 else 2 + (data[at + 2] << 8 | data[at + 3])
+
+
+def _png_header(data: bytes, name: str) -> Picture:
+
+    tag, width, height, bits, colour, checksum = struct.unpack_from(">4sIIBB3xI", data, 12)
+    if tag != b"IHDR" or zlib.crc32(data[12:29]) != checksum or bits not in _PNG_BITS[colour]:
+        raise ValueError("its first block is damaged")
+    at, tags = 8, set()
+    while tag != b"IDAT" and at + 8 <= len(data):
+        size, tag = struct.unpack_from(">I4s", data, at)
+        tags.add(tag)
+        at += size + 12
+    channels = _PNG_CHANNELS[colour] + (colour == 3 and b"tRNS" in tags)
+    portable = colour == 3 or b"tRNS" not in tags
+    return Picture(data, name, (height, width, channels), "uint16" if bits == 16 else "uint8", portable)
+
+
+def _other_header(data: bytes, name: str) -> Picture:
+    image = _open(data, name)
+    mode = _plain_mode(image)
+    dtype = "uint16" if mode.startswith("I;16") else _WIDE_MODES.get(mode, "uint8")
+    if name == "tiff" and dtype == "uint8" and max(image.tag_v2.get(258, (8,))) > 8:
+        warn("a colour TIFF picture has more than 8 bits a channel, and only the top 8 are decoded.")
+    return Picture(data, name, (image.height, image.width, len(mode) if dtype == "uint8" else 1), dtype, False)
+
+
+def _decode_deep_png(picture: Picture) -> np.ndarray:
+    """Pillow keeps the high byte of 16-bit colour. Told that the bytes are little-endian, it keeps the low one."""
+
+    def unpack(raw_mode: str) -> np.ndarray:
+        image = _open(picture.data, "png")
+        tile = image.tile[0]
+        image.tile = [tile._replace(args=raw_mode) if hasattr(tile, "_replace") else (*tile[:3], raw_mode)]
+        return np.array(image)
+
+    if picture.shape[2] == 2:
+        return unpack("RGBA").view(">u2").astype(np.uint16)
+    mode = "RGBA"[: picture.shape[2]]
+    return unpack(f"{mode};16B").astype(np.uint16) << 8 | unpack(f"{mode};16L")
+
+
+def _undecodable(name: str, error: Exception, part: str) -> DataError:
+    vague = isinstance(error, (LookupError, struct.error)) or "subsection" in str(error) or "BytesIO" in str(error)
+    reason = "it is cut short or damaged" if vague else str(error).rstrip(".")
+    return DataError(f"starts as a {name.upper()} picture, but its {part} cannot be decoded ({reason}).")

@@ -1,0 +1,56 @@
+"""Resizing, the same for every reader: bilinear with antialiasing, keeping dtype and channels."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from tf1pipe.errors import DataError, UsageError
+from tf1pipe.formats.pictures.decoding import Picture, decode_picture, load_picture
+from tf1pipe.formats.pictures.encoding import to_pillow
+
+_BILINEAR, _BICUBIC = 2, 3
+_LARGE_JPEG = 256 * 256  # pixels
+_LEAST_SHARE = 0.8  # of each wanted side
+
+
+def checked_size(size: Any) -> tuple[int, int] | None:
+    if size is None:
+        return None
+    sides = list(size) if isinstance(size, (tuple, list, np.ndarray)) else []
+    if len(sides) != 2 or not all(isinstance(side, (int, np.integer)) and side > 0 for side in sides):
+        raise UsageError(f"resize must be (height, width), two positive integers, not {size!r}.")
+    return int(sides[0]), int(sides[1])
+
+
+def decode_resized(picture: Picture, size: tuple[int, int]) -> np.ndarray:
+    """``resize_array(decode_picture(picture), size)``, but a large JPEG is decoded at a half, quarter or eighth."""
+    if picture.dtype != "uint8" or picture.shape[2] not in (1, 3):
+        return resize_array(decode_picture(picture), size)
+    height, width, _ = picture.shape
+    room = min(height / size[0], width / size[1]) / _LEAST_SHARE
+    is_reducible = picture.format == "jpeg" and height * width >= _LARGE_JPEG
+    scale = next(
+        scale for scale in (8, 4, 2, 1) if scale == 1 or is_reducible and scale <= min(room, height / 16, width / 16)
+    )
+    image = load_picture(picture, scale=scale)
+    # The reduced decoding has smoothed it once already, and may end in part of a pixel.
+    resized = image.resize(size[::-1], _BILINEAR if scale == 1 else _BICUBIC, (0, 0, width / scale, height / scale))
+    return np.array(resized).reshape(*size, -1)
+
+
+def resize_array(array: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """Resize height x width, height x width x channels, or a stack of those."""
+    if array.ndim < 2 or not array.size or array.dtype.kind == "c":
+        raise DataError(f"is {array.dtype} of shape {array.shape}, which cannot be resized.", "Leave out the resize.")
+    if array.ndim > 3:
+        return np.array([resize_array(frame, size) for frame in array])
+    if array.shape[:2] == size:
+        return np.array(array, order="C")
+    if array.dtype == np.uint8 and array.shape[2:] in ((), (1,), (3,)):
+        return np.array(to_pillow(array).resize(size[::-1], _BILINEAR)).reshape(size + array.shape[2:])
+    # A plane at a time, since Pillow would take a fourth channel for alpha and weight the others by it.
+    planes = np.atleast_3d(array).astype(np.float32).transpose(2, 0, 1)
+    resized = np.dstack([np.array(to_pillow(plane).resize(size[::-1], _BILINEAR)) for plane in planes])
+    return (resized if array.dtype.kind == "f" else resized.round()).astype(array.dtype).reshape(size + array.shape[2:])

@@ -1,0 +1,42 @@
+"""Find the line of the user's code that a call came from."""
+
+from __future__ import annotations
+
+import re
+from types import FrameType
+from typing import Optional, Tuple
+
+from tf1pipe.revive.project import project_path
+
+Site = Optional[Tuple[str, int]]
+_GENERATED = re.compile(r"[/\\](__autograph_generated_file\w+|tmp\w{8})\.py$")
+
+
+def site_of(frame: FrameType | None) -> Site:
+    """The innermost line of the user's code on the stack."""
+    while frame is not None:
+        path = project_path(frame.f_code.co_filename)
+        if path and not _is_generated(frame):
+            return path, frame.f_lineno
+        original = _before_autograph(frame) if path else None
+        if original:
+            return original
+        frame = frame.f_back
+    return None
+
+
+def _is_generated(frame: FrameType) -> bool:
+    filename = frame.f_code.co_filename
+    return frame.f_globals.get("__file__") != filename and _GENERATED.search(filename) is not None
+
+
+def _before_autograph(frame: FrameType) -> Site:
+    """AutoGraph runs a rewritten copy of a function given to ``Dataset.map``; its caller holds the way back."""
+    place = (frame.f_code.co_filename, frame.f_lineno)
+    caller = frame.f_back
+    while caller is not None and caller.f_code.co_name != "converted_call":
+        caller = caller.f_back
+    source_map = getattr(caller.f_locals.get("converted_f"), "ag_source_map", {}) if caller else {}
+    origin = source_map.get(place)
+    path = project_path(origin.loc.filename) if origin else ""
+    return (path, origin.loc.lineno) if origin and path else None

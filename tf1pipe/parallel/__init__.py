@@ -1,0 +1,1 @@
+"""File ranges as units of work, in this process, in a pool or on a Dask cluster."""

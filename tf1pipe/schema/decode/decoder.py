@@ -1,0 +1,161 @@
+"""From one parsed record to its picture, label, boxes and masks."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple, Sequence
+
+import numpy as np
+
+from tf1pipe.errors import DataError
+from tf1pipe.files.limits import DEFAULT_LIMITS, Limits
+from tf1pipe.files.text import to_text
+from tf1pipe.formats.example.features import Example, parse_example
+from tf1pipe.formats.pictures.decoding import Picture, decode_picture
+from tf1pipe.formats.pictures.resizing import decode_resized, resize_array
+from tf1pipe.schema.decode.numpy_ops import missing_key, read_values, swap_red_and_blue
+from tf1pipe.schema.model import LISTS, Field, Schema
+
+
+class Checked(NamedTuple):
+    """A record that fits its schema as far as can be told without decoding a picture."""
+
+    example: Example
+    images: list[Any]  # arrays, or pictures whose header is sound
+    label: Any
+
+
+def stack(values: Sequence[Any]) -> np.ndarray:
+    """One array with a leading axis; an object array where shapes or dtypes differ."""
+    first = values[0]
+    if isinstance(first, str) and all(isinstance(value, str) for value in values):
+        # NumPy's own strings would lose trailing NULs.
+        return np.array(values, object if any(value.endswith("\0") for value in values) else str)
+    arrays = all(isinstance(value, (np.ndarray, np.generic)) for value in values)
+    if arrays and all(value.shape == first.shape and _type_of(value) == _type_of(first) for value in values):
+        return np.array(values)
+    ragged = np.empty(len(values), object)
+    for at, value in enumerate(values):
+        ragged[at] = value
+    return ragged
+
+
+def _type_of(array: Any) -> Any:
+    return "text" if array.dtype.kind == "U" else array.dtype
+
+
+class Decoder(NamedTuple):
+    schema: Schema
+    limits: Limits = DEFAULT_LIMITS
+    resize: tuple[int, int] | None = None
+    keeps_encoded: bool = False  # leave pictures as they are stored, for a caller that only copies them
+
+    def check(self, payload: bytes) -> Checked:
+        example = parse_example(payload)
+        field = self.schema.image
+        images = read_values(field, example, self.limits) if field else []
+        if field and not images:
+            raise DataError(f"{field.key!r} is empty: it holds no picture.")
+        return Checked(example, images, self.label(example))
+
+    def image(self, images: list[Any], field: Field | None = None) -> np.ndarray | None:
+        """Decode what :meth:`check` found."""
+        field = field or self.schema.image
+        if field is None:
+            return None
+        arrays = [self.pixels(field, image) for image in images]
+        return stack(arrays) if field.many or len(arrays) > 1 else arrays[0]
+
+    def pixels(self, field: Field, image: Picture | np.ndarray) -> Any:
+        """One picture as an array that the caller may change."""
+        try:
+            if not isinstance(image, Picture):
+                return resize_array(image, self.resize) if self.resize else np.array(image, order="C")
+            if self.keeps_encoded:
+                return image
+            array = decode_resized(image, self.resize) if self.resize else decode_picture(image)
+        except DataError as error:
+            raise DataError(f"{field.key!r} {error.cause}", error.remedy, kind=error.kind) from None
+        return swap_red_and_blue(array) if field.bgr else array
+
+    def label(self, example: Example) -> Any:
+        """A scalar or text for one label, an array for several or none, and None if the schema has no label."""
+        field = self.schema.label
+        if field is None:
+            return None
+        values = self._planes(field, example)
+        if field.encoding == "text":
+            if len(values) == 1 and not field.many:
+                return values[0]
+            return stack(values) if values else np.array([], str)
+        if not values:
+            return np.array([], field.dtype)
+        if field.shape is None and field.encoding in (*LISTS, "raw"):
+            flat = values[0] if len(values) == 1 and field.encoding in LISTS else np.concatenate(values)
+            return flat[0] if flat.size == 1 and not field.many else flat
+        return stack(values) if field.many or len(values) > 1 else np.array(values[0])[()]
+
+    def label_names(self, example: Example | None, label: Any) -> list[str]:
+        """A name for each label: the record's own text, a class name, or else the label itself."""
+        if label is None or self.has_array_label(label):
+            return []
+        labels = np.ravel(label).tolist()
+        texts = example and example.features.get(self.schema.label_text or "")
+        texts = texts if isinstance(texts, list) and len(texts) == len(labels) else [b""] * len(labels)
+        names = self.schema.class_names
+        shown = [f"{value:g}" if isinstance(value, float) else str(value) for value in labels]
+        return [to_text(text) or names.get(value, plain) for text, value, plain in zip(texts, labels, shown)]
+
+    def has_array_label(self, label: Any) -> bool:
+        """Whether the label is one array, as opposed to a list of labels."""
+        field = self.schema.label
+        if (
+            field is None
+            or field.encoding == "text"
+            or not isinstance(label, np.ndarray)
+            or not label.ndim * label.size
+        ):
+            return False
+        if field.encoding in LISTS:
+            return field.shape is not None
+        return not (field.many and np.ndim(label) == 1 and label.dtype != object)
+
+    def boxes(self, example: Example) -> np.ndarray | None:
+        """One row of ymin, xmin, ymax, xmax for each box, in the stored units."""
+        keys = self.schema.boxes
+        if not keys:
+            return None
+        absent = [key for key in keys if key not in example.features]
+        if absent and len(absent) < len(keys):
+            raise missing_key(absent[0], example)
+        sides = [example.features.get(key, ()) for key in keys]
+        counts = [len(side) for side in sides]
+        if any(isinstance(side, list) and side for side in sides):
+            raise DataError(f"the box key {keys[0]!r} or one beside it holds bytes instead of numbers.")
+        if len(set(counts)) > 1 or len(keys) == 1 and counts[0] % 4:
+            listed = ", ".join(f"{key!r} has {count}" for key, count in zip(keys, counts))
+            raise DataError(f"the box coordinates do not come in fours: {listed}.")
+        return np.array(sides, np.float32).T.reshape(-1, 4)
+
+    def masks(self, example: Example) -> np.ndarray | None:
+        """Objects x height x width for instance masks; height x width for a class per pixel."""
+        field = self.schema.masks
+        if field is None:
+            return None
+        masks = self._planes(field, example)
+        if len(masks) == 1 and not field.many or masks and field.encoding in LISTS and masks[0].ndim == 3:
+            return np.array(masks[0])
+        if len({mask.shape for mask in masks}) > 1:
+            raise DataError(f"the masks under {field.key!r} differ in size.")
+        return np.array(masks) if masks else np.zeros((0, 0, 0), np.uint8) if field.many else None
+
+    def _planes(self, field: Field, example: Example) -> list[Any]:
+        """The field's values, with a picture read as the classes of its pixels."""
+        values = read_values(field, example, self.limits)
+        for at, value in enumerate(values):
+            if isinstance(value, Picture):
+                try:
+                    plane = decode_picture(value, indices=True)
+                except DataError as error:
+                    raise DataError(f"{field.key!r} {error.cause}") from None
+                values[at] = plane[..., 0] if plane.shape[2] == 1 else plane
+        return values

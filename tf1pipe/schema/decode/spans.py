@@ -1,0 +1,146 @@
+"""Chunks checked against a schema: runs of records that fit it, and an error for each that does not."""
+
+from __future__ import annotations
+
+from typing import Iterable, Iterator, NamedTuple
+
+import numpy as np
+
+from tf1pipe.errors import DataError
+from tf1pipe.files.signatures import FIRST_TWO_BYTES, sniff_format
+from tf1pipe.formats.example.columns import Column, read_columns
+from tf1pipe.formats.tfrecord.checksums import at_every_byte
+from tf1pipe.formats.tfrecord.chunks import Chunk
+from tf1pipe.schema.decode.decoder import Checked, Decoder
+from tf1pipe.schema.decode.numpy_ops import NumpyOperations, stored_shape
+from tf1pipe.schema.model import LISTS, Field
+
+_PICTURE_STARTS = np.zeros(1 << 16, bool)
+_PICTURE_STARTS[np.frombuffer(b"".join(FIRST_TWO_BYTES), "<u2")] = True
+
+
+class Span(NamedTuple):
+    """Consecutive records that fit the schema.
+
+    Records that differ only in their pixels and label are *uniform*: the first then vouches for all, and they are
+    decoded together from their columns.
+    """
+
+    chunk: Chunk
+    number: int  # how many records of the whole input come before it, bad ones included
+    checked: list[Checked]  # one for each record, or just one if they are uniform
+    pixels: Column | None = None
+    labels: np.ndarray | None = None
+    columns: dict[str, Column] | None = None  # of every key, the pixels' included
+    visit: int = 0  # which reading of a file it comes from, counted over all epochs
+
+    @property
+    def size(self) -> int:
+        return self.chunk.size
+
+    def cut(self, start: int, stop: int) -> Span:
+        part = self._replace(chunk=self.chunk.cut(start, stop), number=self.number + start)
+        if self.pixels is None or self.columns is None:
+            return part._replace(checked=self.checked[start:stop])
+        columns = {key: column.cut(start, stop) for key, column in self.columns.items()}
+        labels = None if self.labels is None else self.labels[start:stop]
+        return part._replace(pixels=self.pixels.cut(start, stop), labels=labels, columns=columns)
+
+    def images(self, decoder: Decoder) -> np.ndarray:
+        """The pictures of a uniform span, on a leading axis and not yet resized."""
+        field, example = decoder.schema.image, self.checked[0].example
+        assert field is not None and self.pixels is not None
+        shape = (self.size, *stored_shape(field, example.features))
+        images = self.pixels.rows().view(self.checked[0].images[0].dtype).reshape(shape)  # type: ignore[union-attr]
+        operations = NumpyOperations(field, example, decoder.limits)
+        if images.ndim > 3 and field.layout == "chw":
+            images = operations.channels_last(images)
+        return np.ascontiguousarray(operations.swap_red_and_blue(images) if images.ndim > 3 and field.bgr else images)
+
+    def copy_images(self, decoder: Decoder, out: np.ndarray) -> None:
+        """``out[...] = self.images(decoder)``, with nothing in between where the stored bytes are the pictures."""
+        field = decoder.schema.image
+        if self.pixels and field and field.layout == "hwc" and not field.bgr:
+            self.pixels.copy_to(out)
+        else:
+            out[...] = self.images(decoder)
+
+
+def check_chunk(decoder: Decoder, chunk: Chunk, number: int = 0, start: int = 0) -> Iterable[Span | DataError]:
+    """Faults in single records come in their turn, so that the caller can skip them or stop.
+
+    ``number`` counts the records before the chunk. Those before number ``start`` are passed over.
+    """
+    if start > number:
+        chunk, number = chunk.cut(start - number, chunk.size), start
+    uniform = as_uniform(decoder, chunk, number)
+    return [uniform] if uniform else _one_by_one(decoder, chunk, number)
+
+
+def as_uniform(decoder: Decoder, chunk: Chunk, number: int, columns: dict[str, Column] | None = None) -> Span | None:
+    """The whole chunk as one uniform span, if it is one."""
+    image, label = decoder.schema.image, decoder.schema.label
+    if image is None or image.shape is None or not _is_plain(image) or label and not _is_plain(label):
+        return None
+    columns = columns or read_columns(chunk)
+    if columns is None:
+        return None
+    try:
+        first = decoder.check(chunk.cut(0, 1).payloads()[0])
+    except DataError:
+        return None
+    if image.key not in columns or not first.example.is_canonical or not _alike(image, columns):
+        return None
+    pixels = columns[image.key]
+    if pixels.kind == "int64_list" or _has_encoded_picture(pixels):
+        return None
+    if label is None:
+        return Span(chunk, number, [first], pixels, None, columns)
+    labels = _labels(label, columns, first.label) if label.key in columns else None
+    return None if labels is None else Span(chunk, number, [first], pixels, labels, columns)
+
+
+def _one_by_one(decoder: Decoder, chunk: Chunk, number: int) -> Iterator[Span | DataError]:
+    start, checked = 0, []
+    for at, payload in enumerate(chunk.payloads()):
+        try:
+            checked.append(decoder.check(payload))
+        except DataError as error:
+            if checked:
+                yield Span(chunk.cut(start, at), number + start, checked)
+            yield error.at(chunk.place(at))
+            start, checked = at + 1, []
+    if checked:
+        yield Span(chunk.cut(start, chunk.size), number + start, checked)
+
+
+def _is_plain(field: Field) -> bool:
+    """Whether the stored bytes are the values."""
+    native = (
+        field.encoding == "raw" and not str(field.dtype).startswith(">") or field.dtype == LISTS.get(field.encoding)
+    )
+    return native and field.encoding in ("raw", *LISTS) and not (field.many or field.wrapping or field.in_feature_lists)
+
+
+def _alike(field: Field, columns: dict[str, Column]) -> bool:
+    """Whether every record gives the field the first record's size, shape and dtype."""
+    sizes = columns[field.key].sizes
+    described = [columns[key] for key in (*field.shape_keys, field.dtype_key) if key in columns]
+    return bool((sizes == sizes[0]).all()) and all(column.is_constant() for column in described)
+
+
+def _has_encoded_picture(column: Column) -> bool:
+    if column.kind != "bytes_list":
+        return False
+    suspects = column.starts[_PICTURE_STARTS[at_every_byte(column.data, "<u2")[column.starts]]]
+    return any(sniff_format(column.data[start : start + 32].tobytes()) for start in suspects)
+
+
+def _labels(field: Field, columns: dict[str, Column], first: np.ndarray) -> np.ndarray | None:
+    column = columns[field.key]
+    if column.kind == "int64_list":
+        return column.integers() if field.shape is None else None
+    rows = column.rows() if _alike(field, columns) and not _has_encoded_picture(column) else None
+    if rows is None or field.layout == "chw" or field.bgr:
+        return None
+    return rows.view(first.dtype).reshape(len(rows), *first.shape)

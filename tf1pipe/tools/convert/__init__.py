@@ -1,0 +1,1 @@
+"""``tf1pipe convert``: an importer gives items, which are packed and written."""

@@ -1,0 +1,21 @@
+"""Record files as a source. Their payloads pass through untouched unless a picture is to change."""
+
+from __future__ import annotations
+
+from typing import Sequence
+
+from tf1pipe.errors import counted
+from tf1pipe.files.limits import Limits
+from tf1pipe.files.sources import Source
+from tf1pipe.formats.reading import read_payloads
+from tf1pipe.schema.infer.inference import infer
+from tf1pipe.schema.overrides import Overrides
+from tf1pipe.tools.convert.importers import Dataset, Item
+
+
+def record_dataset(sources: Sequence[Source], given: Overrides, limits: Limits) -> Dataset:
+    inference = infer(sources, given, limits)
+    items = (Item(place, {}, payload=payload) for place, payload in read_payloads(sources, limits))
+    paths, size = [source.path for source in sources], sum(source.size for source in sources)
+    what = f"records in {counted(len(sources), 'file')}"
+    return Dataset(what, items, paths, size, inference.schema.class_names, None, inference)

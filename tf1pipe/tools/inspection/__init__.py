@@ -1,0 +1,1 @@
+"""``tf1pipe inspect``: a census of every record, and its report."""

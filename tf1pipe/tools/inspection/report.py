@@ -1,0 +1,127 @@
+"""The report of ``tf1pipe inspect``, as plain data."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Any, Iterator, Sequence
+
+from tf1pipe.errors import DataError, Place
+from tf1pipe.files.limits import Limits
+from tf1pipe.files.sources import Source
+from tf1pipe.formats.reading import check_counts, read_chunks
+from tf1pipe.schema.decode.decoder import Decoder
+from tf1pipe.schema.decode.numpy_ops import read_values
+from tf1pipe.schema.infer.inference import Inference, flags_for
+from tf1pipe.schema.model import Field
+from tf1pipe.tools.inspection.census import Census, FeatureStats
+
+_USUAL = 0.75  # the share of records that makes the rest worth a mention
+
+
+def inspect_sources(sources: Sequence[Source], inference: Inference, limits: Limits) -> dict[str, Any]:
+    """Read everything once. A damaged file is counted up to its fault, which is listed."""
+    schema, unsettled = inference.schema, inference.unsettled
+    census, counts, faults = Census(Decoder(schema, limits)), [], []
+    for source in sources:
+        before = census.records
+        try:
+            for chunk in read_chunks(source, limits):
+                census.add(chunk)
+        except DataError as error:
+            faults.append(str(error))
+        counts.append(census.records - before)
+    if not faults:
+        check_counts(sources, counts)
+    is_other = inference.sample.record_type == "other"
+    files = zip(sources, counts)
+    return {
+        "records": census.records,
+        "record_type": "other" if is_other else "sequence_example" if census.sequences else "example",
+        "record_bytes": census.sizes.pair,
+        "files": [
+            {"file": one.path, "compression": one.compression, "bytes": one.size, "records": n} for one, n in files
+        ],
+        "features": {key: _feature(stats) for key, stats in sorted(census.features.items())},
+        "feature_lists": {key: _feature(stats) for key, stats in sorted(census.lists.items())},
+        "has_more_keys": census.has_more_keys,
+        "image": schema.image and _image(schema.image, inference, census),
+        "label": schema.label and _label(schema.label, inference, census),
+        "other_images": [field.key for field in schema.other_images],
+        "masks": schema.masks and {"key": schema.masks.key, "per_object": schema.masks.many},
+        "boxes": list(schema.boxes) or None,
+        "candidates": [_candidate(field) for field in unsettled.fields] if unsettled else [],
+        "differences": [] if is_other else list(_differences(census)),
+        "faults": faults,
+    }
+
+
+def _feature(stats: FeatureStats) -> dict[str, Any]:
+    found = {
+        "kind": stats.kind,
+        "present": stats.present,
+        "steps": stats.steps.pair,
+        "values": stats.values.pair,
+        "bytes": stats.bytes.pair,
+        "range": stats.range.pair,
+        "formats": dict(stats.formats) or None,
+        "text": stats.text and stats.text.decode(),
+    }
+    return {name: value for name, value in found.items() if value is not None and value != b""}
+
+
+def _image(field: Field, inference: Inference, census: Census) -> dict[str, Any]:
+    extents = next(iter(census.shapes.values())) if len(census.shapes) == 1 else None
+    shape: Any = extents and [one.pair[0] if one.pair and one.pair[0] == one.pair[1] else None for one in extents]
+    dtype = field.dtype
+    for example in inference.sample.examples[:8] if field.is_picture else ():
+        with suppress(DataError, IndexError):
+            dtype = str(read_values(field, example, census.decoder.limits)[0].dtype)
+            break
+    if shape and len(shape) >= 3 and field.layout == "chw":
+        shape = [*shape[:-3], shape[-1], *shape[-3:-1]]
+    return {**_stored(field, shape), "dtype": dtype, "several": field.many, "reason": inference.reasons["image"]}
+
+
+def _candidate(field: Field) -> dict[str, Any]:
+    return {**_stored(field, field.shape), "flags": flags_for(field)}
+
+
+def _stored(field: Field, shape: Any) -> dict[str, Any]:
+    encoding = f"{field.wrapping}-{field.encoding}" if field.wrapping else field.encoding
+    layout = "hw" if isinstance(shape, (list, tuple)) and len(shape) == 2 else field.layout
+    return {"key": field.key, "encoding": encoding, "dtype": field.dtype, "shape": shape, "layout": layout}
+
+
+def _label(field: Field, inference: Inference, census: Census) -> dict[str, Any]:
+    counts = sorted(census.labels.counts.items(), key=lambda pair: (isinstance(pair[0], str), pair[0]))
+    return {
+        "key": field.key,
+        "encoding": field.encoding,
+        "dtype": field.dtype,
+        "reason": inference.reasons["label"],
+        "histogram": {str(label): count for label, count in counts},
+        "not_in_histogram": census.labels.others,
+        "names": {str(label): name for label, name in sorted(census.names.items())},
+    }
+
+
+def _differences(census: Census) -> Iterator[dict[str, Any]]:
+    def one(what: str, count: int, place: Place | None) -> dict[str, Any]:
+        place = place or Place("")
+        first = {"file": place.path, "record": (place.record or 0) + 1, "offset": place.offset}
+        return {"what": what, "records": count, "first": first}
+
+    misfits = census.misfits
+    yield from (one(cause.rstrip("."), count, misfits.first[cause]) for cause, count in misfits.counts.items())
+    if misfits.others:
+        yield one("other records that do not fit the schema", misfits.others, list(misfits.first.values())[-1])
+    for key, stats in sorted(census.features.items()):
+        if stats.present * 2 < census.examples:
+            yield one(f"has the key {key!r}, which most lack", stats.present, next(iter(stats.counts.first.values())))
+        elif stats.present < census.examples:
+            yield one(f"lacks the key {key!r}", census.examples - stats.present, stats.first_absent)
+        tallies = [(stats.kinds, 0.0, ""), (stats.counts, _USUAL, " values")]
+        tallies += [(stats.sizes, _USUAL, " bytes")] * (not stats.formats and stats.text is None)
+        for tally, share, unit in tallies:
+            for usual, found, count, place in tally.odd_ones(share):
+                yield one(f"{key!r} holds {found}{unit} instead of {usual}", count, place)
