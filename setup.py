@@ -26,6 +26,8 @@ setup(
         'protobuf>=3.12; python_version >= "3.8"',
         "google-crc32c>=1.5",
         "tqdm>=4.50",
+        "beautifulsoup4>=4.10",
+        "tenacity>=8.0",
     ],
     extras_require={
         "cluster": ["dask[distributed]"],

@@ -1,5 +1,8 @@
 #!/usr/bin/env python
-"""Convert CIFAR binaries to records through a queue pipeline: ``tf1pipe convert --engine queue``."""
+"""Convert CIFAR binaries to records through a queue pipeline: ``tf1pipe convert --engine queue``.
+
+The pipeline itself, down to its ``session.run``, is in ``tf1pipe/graph/cifar_pipeline.py``.
+"""
 
 import sys
 from pathlib import Path

@@ -1,5 +1,8 @@
 #!/usr/bin/env python
-"""Dump record files to pictures and labels through the iterator pipeline: ``tf1pipe dump --engine iterator``."""
+"""Dump record files to pictures and labels through the iterator pipeline: ``tf1pipe dump --engine iterator``.
+
+The pipeline itself, down to its ``session.run``, is in ``tf1pipe/graph/iterator_pipeline.py``.
+"""
 
 import sys
 from pathlib import Path

@@ -1,5 +1,8 @@
 #!/usr/bin/env python
-"""Dump record files to pictures and labels through the queue pipeline: ``tf1pipe dump --engine queue``."""
+"""Dump record files to pictures and labels through the queue pipeline: ``tf1pipe dump --engine queue``.
+
+The pipeline itself, down to its ``session.run``, is in ``tf1pipe/graph/queue_pipeline.py``.
+"""
 
 import sys
 from pathlib import Path

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
 import warnings
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+_NOISE = re.compile(r"\s|$|Graph execution error|Detected at node|Node: |\d+ root error|Traceback")
 
 
 def printable(text: str) -> str:
@@ -11,6 +14,12 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in text)
+
+
+def gist(text: str) -> str:
+    """The one line of substance in the text of a TensorFlow error."""
+    line = next((line for line in text.splitlines() if not _NOISE.match(line)), text.strip())
+    return printable(re.sub(r"\{\{function_node \S+\}\} ?", "", line)[:300])
 
 
 def counted(number: int, noun: str) -> str:
@@ -54,7 +63,7 @@ class DataError(Error):
         """The same fault with its place, and with more advice if the caller has some."""
         return DataError(self.cause, f"{self.remedy} {remedy}".strip(), place, self.kind)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return DataError, (self.cause, self.remedy, self.place, self.kind)
 
     def __str__(self) -> str:

@@ -33,10 +33,12 @@ both = pytest.mark.parametrize("build", [tf1pipe.graph.queue_inputs, tf1pipe.gra
 
 @pytest.mark.parametrize("name", CASES)
 def test_the_conformance_table_in_the_callers_graph(tf, name):
-    make, options = CASES[name]
+    decoded, make, options = CASES[name]
     records, images, labels = zip(*map(make, range(5)))
     found = drain(tf, tf1pipe.graph.queue_inputs, write("a", records), **options)
     assert len(found) == 5
+    uses_python = any(op.type == "PyFunc" for op in tf.get_default_graph().get_operations())
+    assert uses_python == (decoded.fallbacks(5, is_batched=False) > 0)
     for values, image, label in zip(found, images, labels):
         assert np.array_equal(values[0], image) and values[0].dtype == image.dtype
         if label is not None:

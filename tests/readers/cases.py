@@ -1,10 +1,13 @@
 """The conformance table: every way to store a picture or a label, and the values that it must give.
 
-A case is a function of a record's number. It returns the features, the image and the label.
+A case makes the features, the image and the label from a record's number. It also states whether the graph decodes
+its records or leaves them to NumPy, and the tests hold the pipelines to that.
 """
 
 import base64
 import io
+from enum import Enum, auto
+from typing import Callable, NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -15,29 +18,54 @@ CASES = {}
 SIZES = {"height": 12, "width": 16, "depth": 3}
 
 
-def case(name, make, **options):
-    CASES[name] = make, options
+class Decoded(Enum):
+    IN_GRAPH = auto()
+    IN_GRAPH_UNLESS_BATCHED = auto()  # one tensor cannot hold a batch of different shapes
+    IN_GRAPH_BUT_EVERY_THIRD = auto()
+    BY_NUMPY = auto()
+
+    def fallbacks(self, count, is_batched):
+        """How many of ``count`` records a pipeline leaves to NumPy."""
+        if self is Decoded.IN_GRAPH:
+            return 0
+        if self is Decoded.BY_NUMPY or is_batched:
+            return count
+        return count // 3 if self is Decoded.IN_GRAPH_BUT_EVERY_THIRD else 0
 
 
-def stored(name, encode, decode=opened, shape=(12, 16, 3), wrap=bytes):
+IN_GRAPH, IN_GRAPH_UNLESS_BATCHED, IN_GRAPH_BUT_EVERY_THIRD, BY_NUMPY = Decoded
+
+
+class Case(NamedTuple):
+    decoded: Decoded
+    make: Callable
+    options: dict
+
+
+def case(name, decoded, make, **options):
+    CASES[name] = Case(decoded, make, options)
+
+
+def stored(name, decoded, encode, decode=opened, shape=(12, 16, 3), wrap=bytes):
     def make(n):
         data = encode(picture(n, shape))
         return {"image/encoded": wrap(data), "image/class/label": n}, np.atleast_3d(decode(data)), n
 
-    case(name, make)
+    case(name, decoded, make)
 
 
-def typed(name, convert, **options):
+def typed(name, decoded, convert, **options):
     def make(n):
         image = convert(picture(n).astype(np.int64)).astype(name)
         return raw(image, n), image.astype(image.dtype.newbyteorder("=")), n
 
-    case(f"raw {name}", make, **options)
+    case(f"raw {name}", decoded, make, **options)
 
 
-def labelled(name, store, value=None, key="label", **options):
+def labelled(name, decoded, store, value=None, key="label", **options):
     case(
         name,
+        decoded,
         lambda n: ({"image_raw": picture(n).tobytes(), **SIZES, key: store(n)}, picture(n), (value or store)(n)),
         **options,
     )
@@ -75,46 +103,74 @@ def long_arrays(n):
     return {"sample": image.tobytes(), "label": label.tobytes()}, image, label
 
 
-typed("uint8", lambda x: x)
-typed("int8", lambda x: x - 128, dtype="int8")
-typed("uint16", lambda x: x * 200, dtype="uint16")
-typed("int16", lambda x: x * 12 - 1024)
-typed("int32", lambda x: x)
-typed("uint32", lambda x: x << 24, dtype="uint32")
-typed("int64", lambda x: x)
-typed("float16", lambda x: x / 255)
-typed("float32", lambda x: x / 127.5 - 1)
-typed("float64", lambda x: x / 255)
-typed(">u2", lambda x: x * 200, dtype=">u2")
+typed("uint8", IN_GRAPH, lambda x: x)
+typed("int8", IN_GRAPH, lambda x: x - 128, dtype="int8")
+typed("uint16", IN_GRAPH, lambda x: x * 200, dtype="uint16")
+typed("int16", IN_GRAPH, lambda x: x * 12 - 1024)
+typed("int32", IN_GRAPH, lambda x: x)
+typed("uint32", BY_NUMPY, lambda x: x << 24, dtype="uint32")
+typed("int64", IN_GRAPH, lambda x: x)
+typed("float16", IN_GRAPH, lambda x: x / 255)
+typed("float32", IN_GRAPH, lambda x: x / 127.5 - 1)
+typed("float64", IN_GRAPH, lambda x: x / 255)
+typed(">u2", BY_NUMPY, lambda x: x * 200, dtype=">u2")
 case(
     "a string for each byte",
+    BY_NUMPY,
     lambda n: ({**raw(picture(n), n), "image_raw": split(picture(n) // 9 * 9 - 27)}, picture(n) // 9 * 9 - 27, n),
 )
-case("raw grey, no depth", lambda n: (raw(picture(n, (12, 16)), n), picture(n, (12, 16)), n))
-case("raw, sizes vary", lambda n: (raw(picture(n, (9 + n, 14, 3)), n), picture(n, (9 + n, 14, 3)), n))
+case("raw grey, no depth", IN_GRAPH, lambda n: (raw(picture(n, (12, 16)), n), picture(n, (12, 16)), n))
+case(
+    "raw, sizes vary",
+    IN_GRAPH_UNLESS_BATCHED,
+    lambda n: (raw(picture(n, (9 + n, 14, 3)), n), picture(n, (9 + n, 14, 3)), n),
+)
 case(
     "raw planes",
+    IN_GRAPH,
     lambda n: ({**raw(picture(n), n), "image_raw": picture(n).transpose(2, 0, 1).tobytes()}, picture(n), n),
 )
-case("raw bgr", lambda n: (raw(picture(n)[..., ::-1], n), picture(n), n), bgr=True)
-case("raw, no shape", lambda n: ({"img": picture(n, (24, 40, 3)).tobytes(), "y": n}, picture(n, (24, 40, 3)), n))
-case("shape list", lambda n: ({"image": picture(n).tobytes(), "shape": [12, 16, 3], "label": n}, picture(n), n))
+case("raw bgr", IN_GRAPH, lambda n: (raw(picture(n)[..., ::-1], n), picture(n), n), bgr=True)
+case(
+    "raw, no shape",
+    IN_GRAPH,
+    lambda n: ({"img": picture(n, (24, 40, 3)).tobytes(), "y": n}, picture(n, (24, 40, 3)), n),
+)
+case(
+    "shape list", IN_GRAPH, lambda n: ({"image": picture(n).tobytes(), "shape": [12, 16, 3], "label": n}, picture(n), n)
+)
 case(
     "shape as bytes",
+    IN_GRAPH,
     lambda n: ({"image": picture(n).tobytes(), "shape": np.int32([12, 16, 3]).tobytes(), "label": n}, picture(n), n),
 )
 case(
-    "float list", lambda n: ({"image": picture(n) / np.float32(4), **SIZES, "label": n}, picture(n) / np.float32(4), n)
+    "float list",
+    IN_GRAPH,
+    lambda n: ({"image": picture(n) / np.float32(4), **SIZES, "label": n}, picture(n) / np.float32(4), n),
 )
-case("int64 list", lambda n: ({"image": picture(n), **SIZES, "label": n}, picture(n).astype(np.int64), n))
-case("tensor", lambda n: ({"image": tensor_bytes(picture(n).astype("f4")), "label": n}, picture(n).astype("f4"), n))
-case("npy bytes", lambda n: ({"image": npy(picture(n)), "label": n}, picture(n), n))
-case("base64 raw", lambda n: ({"image": base64.urlsafe_b64encode(picture(n).tobytes()), **SIZES}, picture(n), None))
-case("formats mixed", mixed)
-case("several a key", lambda n: ({"frames": [encoded(one) for one in frames(n)], "label": n}, frames(n), n))
-case("feature list", lambda n: (example({"label": n}, {"frames": [encoded(one) for one in frames(n)]}), frames(n), n))
+case("int64 list", IN_GRAPH, lambda n: ({"image": picture(n), **SIZES, "label": n}, picture(n).astype(np.int64), n))
+case(
+    "tensor",
+    IN_GRAPH,
+    lambda n: ({"image": tensor_bytes(picture(n).astype("f4")), "label": n}, picture(n).astype("f4"), n),
+)
+case("npy bytes", BY_NUMPY, lambda n: ({"image": npy(picture(n)), "label": n}, picture(n), n))
+case(
+    "base64 raw",
+    IN_GRAPH,
+    lambda n: ({"image": base64.urlsafe_b64encode(picture(n).tobytes()), **SIZES}, picture(n), None),
+)
+case("formats mixed", IN_GRAPH_BUT_EVERY_THIRD, mixed)
+case("several a key", BY_NUMPY, lambda n: ({"frames": [encoded(one) for one in frames(n)], "label": n}, frames(n), n))
+case(
+    "feature list",
+    BY_NUMPY,
+    lambda n: (example({"label": n}, {"frames": [encoded(one) for one in frames(n)]}), frames(n), n),
+)
 case(
     "int64 arrays",
+    IN_GRAPH_UNLESS_BATCHED,
     long_arrays,
     image_key="sample",
     shape="2,3,-1",
@@ -123,40 +179,46 @@ case(
     label_shape=[2, 3, -1],
 )
 for channels in (1, 2, 3, 4):
-    case(f"png 16-bit x{channels}", lambda n, c=channels: ({"image": deep_png(deep(n, c)), "label": n}, deep(n, c), n))
+    case(
+        f"png 16-bit x{channels}",
+        IN_GRAPH,
+        lambda n, c=channels: ({"image": deep_png(deep(n, c)), "label": n}, deep(n, c), n),
+    )
 
-stored("jpeg", lambda x: encoded(x, "JPEG"))
-stored("jpeg progressive", lambda x: encoded(x, "JPEG", progressive=True, subsampling=1))
-stored("jpeg grey", lambda x: encoded(x, "JPEG"), shape=(12, 16))
-stored("jpeg cmyk", lambda x: encoded(x, "JPEG", "CMYK"), as_rgb)
-stored("png", encoded)
-stored("png grey", encoded, shape=(12, 16))
-stored("png grey and alpha", encoded, shape=(12, 16, 2))
-stored("png alpha", encoded, shape=(12, 16, 4))
-stored("png 1-bit", lambda x: encoded(x, mode="1"), lambda data: opened(data).astype(np.uint8) * 255)
-stored("png palette", lambda x: encoded(x, mode="P"), as_rgb)
+stored("jpeg", IN_GRAPH, lambda x: encoded(x, "JPEG"))
+stored("jpeg progressive", IN_GRAPH, lambda x: encoded(x, "JPEG", progressive=True, subsampling=1))
+stored("jpeg grey", IN_GRAPH, lambda x: encoded(x, "JPEG"), shape=(12, 16))
+stored("jpeg cmyk", BY_NUMPY, lambda x: encoded(x, "JPEG", "CMYK"), as_rgb)
+stored("png", IN_GRAPH, encoded)
+stored("png grey", IN_GRAPH, encoded, shape=(12, 16))
+stored("png grey and alpha", IN_GRAPH, encoded, shape=(12, 16, 2))
+stored("png alpha", IN_GRAPH, encoded, shape=(12, 16, 4))
+stored("png 1-bit", IN_GRAPH, lambda x: encoded(x, mode="1"), lambda data: opened(data).astype(np.uint8) * 255)
+stored("png palette", IN_GRAPH, lambda x: encoded(x, mode="P"), as_rgb)
 stored(
     "png palette and alpha",
+    IN_GRAPH,
     lambda x: encoded(x, mode="P", transparency=0),
     lambda d: np.array(Image.open(io.BytesIO(d)).convert("RGBA")),
 )
-stored("bmp", lambda x: encoded(x, "BMP"))
-stored("bmp palette", lambda x: encoded(x, "BMP", "P"), as_rgb)
-stored("gif", lambda x: encoded(x, "GIF"), as_rgb)
-stored("webp", lambda x: encoded(x, "WEBP"))
-stored("tiff", lambda x: encoded(x, "TIFF"))
-stored("base64 jpeg", lambda x: encoded(x, "JPEG"), wrap=base64.b64encode)
-stored("printed bytes", encoded, wrap=lambda data: str(data).encode())
+stored("bmp", BY_NUMPY, lambda x: encoded(x, "BMP"))
+stored("bmp palette", BY_NUMPY, lambda x: encoded(x, "BMP", "P"), as_rgb)
+stored("gif", BY_NUMPY, lambda x: encoded(x, "GIF"), as_rgb)
+stored("webp", BY_NUMPY, lambda x: encoded(x, "WEBP"))
+stored("tiff", BY_NUMPY, lambda x: encoded(x, "TIFF"))
+stored("base64 jpeg", IN_GRAPH, lambda x: encoded(x, "JPEG"), wrap=base64.b64encode)
+stored("printed bytes", BY_NUMPY, encoded, wrap=lambda data: str(data).encode())
 
-labelled("label negative", lambda n: -(2**62) + n)
-labelled("label float", lambda n: np.float32(n / 8))
-labelled("label text", lambda n: f"näme {n}\n")
-labelled("label texts", lambda n: [f"a{n}", "b"], lambda n: np.array([f"a{n}", "b"]))
-labelled("label list", lambda n: np.array([n, 3, 3]))
-labelled("label objects", lambda n: np.arange(n, n + n % 4), key="image/object/class/label")
-labelled("label raw int32", lambda n: np.int32(n + 300).tobytes(), lambda n: np.int32(n + 300))
+labelled("label negative", IN_GRAPH, lambda n: -(2**62) + n)
+labelled("label float", IN_GRAPH, lambda n: np.float32(n / 8))
+labelled("label text", IN_GRAPH, lambda n: f"näme {n}\n")
+labelled("label texts", IN_GRAPH, lambda n: [f"a{n}", "b"], lambda n: np.array([f"a{n}", "b"]))
+labelled("label list", IN_GRAPH, lambda n: np.array([n, 3, 3]))
+labelled("label objects", IN_GRAPH_UNLESS_BATCHED, lambda n: np.arange(n, n + n % 4), key="image/object/class/label")
+labelled("label raw int32", IN_GRAPH, lambda n: np.int32(n + 300).tobytes(), lambda n: np.int32(n + 300))
 labelled(
     "label raw array",
+    IN_GRAPH,
     lambda n: np.full((2, 3), n, "f4").tobytes(),
     lambda n: np.full((2, 3), n, "f4"),
     label_dtype="float32",

@@ -11,10 +11,14 @@ COUNT = 18  # enough for the fast path, and it leaves a short last batch
 
 
 @pytest.fixture(scope="module", params=CASES)
-def table_row(request, tmp_path_factory):
-    make, options = CASES[request.param]
-    records, images, labels = zip(*map(make, range(COUNT)))
-    return write(tmp_path_factory.mktemp("case") / "data.tfrecord", records), options, images, labels
+def case(request):
+    return CASES[request.param]
+
+
+@pytest.fixture(scope="module")
+def table_row(case, tmp_path_factory):
+    records, images, labels = zip(*map(case.make, range(COUNT)))
+    return write(tmp_path_factory.mktemp("case") / "data.tfrecord", records), case.options, images, labels
 
 
 def assert_same(found, expected):
@@ -27,10 +31,12 @@ def assert_same(found, expected):
 
 @pytest.mark.parametrize("batch_size", [None, 7])
 @pytest.mark.parametrize("reader", READERS)
-def test_every_reader_gives_the_exact_values(table_row, reader, batch_size):
+def test_every_reader_gives_the_exact_values(case, table_row, reader, batch_size):
     path, options, images, labels = table_row
     with reader(path, batch_size=batch_size, **options) as records:
         found = list(records)
+    has_graph = reader is not tf1pipe.DirectReader
+    assert records.fallbacks == (case.decoded.fallbacks(COUNT, batch_size is not None) if has_graph else 0)
 
     def column(name):
         values = [getattr(record, name) for record in found]
@@ -65,7 +71,7 @@ def test_a_saved_schema_reads_the_same(table_row, tmp_path):
 
 def test_the_table_has_every_encoding(tmp_path):
     seen = set()
-    for make, options in CASES.values():
+    for _, make, options in CASES.values():
         schema = tf1pipe.infer_schema(write(tmp_path / "one", [make(n)[0] for n in range(4)]), **options)
         seen.update(field.encoding for field in (schema.image, schema.label) if field)
     assert seen == set(ENCODINGS)

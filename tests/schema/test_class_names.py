@@ -41,6 +41,28 @@ def test_an_old_encoding_is_named():
         assert names(tutorial("a", 2), label_map="names") == ["café", "thé"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-be", "utf-32", "utf-32-le"])
+def test_wide_encodings_need_no_warning(encoding):
+    Path("names").write_bytes("cat\n猫\n".encode(encoding))
+    assert names(tutorial("a", 2), label_map="names") == ["cat", "猫"]
+
+
+def test_bytes_that_fit_no_encoding_get_a_warning():
+    Path("names").write_bytes(b"cat\nd\x81g\n")
+    with pytest.warns(tf1pipe.DataWarning, match="not UTF-8"):
+        assert names(tutorial("a", 2), label_map="names")[0] == "cat"
+
+
+def test_binary_data_is_refused():
+    with pytest.raises(tf1pipe.DataError, match="not text in a known encoding"):
+        names(tutorial("a", 2), label_map="a")
+
+
+def test_a_label_map_may_leave_its_names_unquoted():
+    Path("map.pbtxt").write_text("item { id: 1 name: cat }")
+    assert names(tutorial("a", [1])) == ["cat"]
+
+
 def test_ids_start_where_the_labels_do():
     Path("labels.txt").write_text("x\ny\nz\n")
     assert names(tutorial("a", [1] * 200 + [0]))[-2:] == ["y", "x"]

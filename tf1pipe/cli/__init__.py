@@ -48,7 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 2
 
 
-def dispatch(name: str, argv: Sequence[str] | None = None, prog: str | None = None, **defaults: Any) -> int:
+def dispatch(name: str, argv: Sequence[str] | None = None, prog: str | None = None, **defaults: object) -> int:
     """Run one command, turning every expected failure into a message and an exit status."""
     try:
         command = importlib.import_module(f"tf1pipe.cli.{name}_command")
@@ -82,7 +82,7 @@ def dispatch(name: str, argv: Sequence[str] | None = None, prog: str | None = No
 def _print_data_warnings() -> None:
     show_other = warnings.showwarning
 
-    def show(message: Any, category: type[Warning], *rest: Any, **options: Any) -> None:
+    def show(message: Warning | str, category: type[Warning], *rest: Any, **options: Any) -> None:
         if issubclass(category, DataWarning):
             print(f"warning: {message}", file=sys.stderr)
         else:

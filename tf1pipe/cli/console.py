@@ -9,7 +9,7 @@ import sys
 import threading
 import warnings
 from contextlib import ExitStack, contextmanager
-from typing import Any, Callable, Iterator, Sequence
+from typing import Callable, Iterator, Sequence
 
 from tf1pipe.errors import Place
 from tf1pipe.files.sources import Source
@@ -26,7 +26,9 @@ def status_printer(quiet: bool) -> Callable[[str], None]:
 
 
 @contextmanager
-def progress_bar(quiet: bool, sources: Sequence[Source] = (), total: int | None = None) -> Iterator[Any]:
+def progress_bar(
+    quiet: bool, sources: Sequence[Source] = (), total: int | None = None
+) -> Iterator[Callable[..., None]]:
     """Gives a function of the records done and the place reached. The bar shows only on a terminal.
 
     Record files do not state how many records they hold, so for those the bar follows the bytes.
@@ -43,7 +45,7 @@ def progress_bar(quiet: bool, sources: Sequence[Source] = (), total: int | None 
     settings = {"total": size, "unit": "B", "unit_scale": True} if by_bytes else {"total": total, "unit": " records"}
     if not os.get_terminal_size(sys.stderr.fileno()).columns:
         settings.update(ncols=80, nrows=24)  # tqdm draws nothing on a terminal that reports no size
-    bars: list[Any] = []
+    bars: list[tqdm] = []
 
     def show(records: int, place: Place | None = None) -> None:
         if not bars:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import re
-from typing import Any
 
 from tf1pipe.cli import console, options
 from tf1pipe.errors import DataError, Place, counted, printable
@@ -73,7 +72,7 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _shards(text: str) -> Any:
+def _shards(text: str) -> int | str:
     return text if text == "auto" else options.positive(text)
 
 

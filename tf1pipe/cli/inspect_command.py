@@ -6,11 +6,12 @@ import argparse
 import json
 import os
 import shlex
-from typing import Any, Iterator
+from typing import Iterator
 
 from tf1pipe.cli import options
 from tf1pipe.errors import Place, counted, printable
 from tf1pipe.files.paths import resolve
+from tf1pipe.formats.example.json_values import Json
 from tf1pipe.schema.infer.inference import Inference, infer
 from tf1pipe.schema.overrides import NAMES
 from tf1pipe.tools.inspection.report import inspect_sources
@@ -50,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
     return 1 if report["faults"] else 0
 
 
-def _summary(report: dict[str, Any]) -> Iterator[str]:
+def _summary(report: Json) -> Iterator[str]:
     files = report["files"]
     compression = ", ".join(sorted({file["compression"] for file in files}))
     size = sum(file["bytes"] for file in files)
@@ -63,7 +64,7 @@ def _summary(report: dict[str, Any]) -> Iterator[str]:
         yield "It is a TensorBoard event file." if is_log else "Reading them takes their writer's message definition."
 
 
-def _features(report: dict[str, Any]) -> Iterator[str]:
+def _features(report: Json) -> Iterator[str]:
     for title, name in (("Features", "features"), ("Feature lists", "feature_lists")):
         features = report[name]
         width = min(max(map(len, features), default=0), 40)
@@ -79,7 +80,7 @@ def _features(report: dict[str, Any]) -> Iterator[str]:
             yield f"  {key:{width}}  {found['kind']:10}  {', '.join(facts)}"
 
 
-def _meaning(report: dict[str, Any], inference: Inference) -> Iterator[str]:
+def _meaning(report: Json, inference: Inference) -> Iterator[str]:
     if inference.reasons:
         yield "Meaning"
         yield from (f"  {line}" for line in inference.explain())
@@ -94,21 +95,21 @@ def _meaning(report: dict[str, Any], inference: Inference) -> Iterator[str]:
         yield from (f"    {candidate['flags']}" for candidate in report["candidates"])
 
 
-def _labels(report: dict[str, Any]) -> Iterator[str]:
+def _labels(report: Json) -> Iterator[str]:
     label = report["label"]
-    counts = label and label["histogram"]
-    if not counts:
+    if not label or not label["histogram"]:
         return
+    counts = label["histogram"]
     shown = set(sorted(counts, key=lambda value: -counts[value])[:_ROWS])
     titles = {value: f"{value} {label['names'].get(value, '')}".strip()[:40] for value in counts if value in shown}
     width, most = max(map(len, titles.values())), max(counts.values())
-    many = f"{'over ' * bool(label['not_in_histogram'])}{len(counts):,}"
+    many = f"over {len(counts):,}" if label["not_in_histogram"] else f"{len(counts):,}"
     yield "Labels" + (f" (the commonest {_ROWS} of {many})" if len(counts) > _ROWS else "")
     for value, title in titles.items():
         yield f"  {title:{width}}  {counts[value]:>{len(f'{most:,}')},}  {'#' * max(1, 30 * counts[value] // most)}"
 
 
-def _differences(report: dict[str, Any]) -> Iterator[str]:
+def _differences(report: Json) -> Iterator[str]:
     found = report["differences"]
     if found:
         yield "Records that differ from the rest" + (f" ({_ROWS} of {len(found)} kinds)" if len(found) > _ROWS else "")
@@ -118,11 +119,14 @@ def _differences(report: dict[str, Any]) -> Iterator[str]:
     yield from (f"error: {fault}" for fault in report["faults"])
 
 
-def _next_steps(report: dict[str, Any], inference: Inference, args: argparse.Namespace) -> Iterator[str]:
+def _next_steps(report: Json, inference: Inference, args: argparse.Namespace) -> Iterator[str]:
     files = [f"./{name}" if name.startswith("-") else name for name in args.files]
     for name in NAMES:
         value, flag = getattr(args, name), "--" + name.replace("_", "-")
-        files += [flag] if value is True else [f"{flag}={value}"] if isinstance(value, str) else []
+        if value is True:
+            files.append(flag)
+        elif isinstance(value, str):
+            files.append(f"{flag}={value}")
     words = " ".join(map(shlex.quote, files))
     plain = " ".join(map(shlex.quote, files[: len(args.files)]))
     if args.save_schema:
@@ -139,6 +143,6 @@ def _next_steps(report: dict[str, Any], inference: Inference, args: argparse.Nam
         yield f"  tf1pipe count {plain}" if report["record_type"] == "other" else f"  tf1pipe cat {plain} --limit 3"
 
 
-def _span(pair: list[Any] | None) -> str:
+def _span(pair: list[float] | None) -> str:
     low, high = (f"{value:g}" if isinstance(value, float) else str(value) for value in pair or (0, 0))
     return low if low == high else f"{low} to {high}"

@@ -7,7 +7,7 @@ import io
 import os
 import re
 import sys
-from typing import Any
+from typing import Sequence
 
 from tf1pipe.cli import console, options
 from tf1pipe.errors import Place, UsageError, counted
@@ -76,7 +76,7 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _positions(text: str) -> Any:
+def _positions(text: str) -> Sequence[int]:
     span = re.fullmatch(r"([1-9]\d*)[-:]([1-9]\d*)?", text)
     if span and int(span[1]) <= int(span[2] or span[1]):
         return range(int(span[1]) - 1, int(span[2] or sys.maxsize))

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import argparse
 import json
-from typing import Any
 
 from tf1pipe.cli import options
 from tf1pipe.errors import Place, counted
+from tf1pipe.formats.example.json_values import Json
 from tf1pipe.parallel.workers import Parallelism
 from tf1pipe.tools.verify.verification import Fault, Verification, salvage, salvage_paths
 
@@ -63,7 +63,7 @@ def _as_text(fault: Fault) -> str:
     return f"{error.place}: {error.cause}{lost}{f' {error.remedy}' if error.kind == 'too-large' else ''}"
 
 
-def _as_json(fault: Fault) -> dict[str, Any]:
+def _as_json(fault: Fault) -> Json:
     error, place = fault.error, fault.error.place or Place("")
     record = None if place.record is None else place.record + 1
     where = {"file": place.path, "record": record, "offset": place.offset}

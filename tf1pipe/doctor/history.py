@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any, NamedTuple
 
 from tf1pipe.doctor.dataflow.graph import Graph, Node, Ref, refs
 from tf1pipe.doctor.findings import Site
-from tf1pipe.errors import printable
+from tf1pipe.errors import gist
 
 _MOST_STREAKS = 100_000
 _MOST_FAILURES = 1000
@@ -83,10 +82,7 @@ class Failure(NamedTuple):
 
     @property
     def cause(self) -> str:
-        """TensorFlow's one line of substance."""
-        noise = re.compile(r"\s|$|Graph execution error|Detected at node|Node: |\d+ root error|Traceback")
-        line = next((line for line in self.text.splitlines() if not noise.match(line)), self.text.strip())
-        return printable(re.sub(r"\{\{function_node \S+\}\} ?", "", line)[:300])
+        return gist(self.text)
 
 
 class History:

@@ -11,7 +11,7 @@ from tf1pipe.errors import DataError, Place, UsageError, counted, printable, war
 from tf1pipe.files import storage
 from tf1pipe.files.sources import Source, identify, missing
 
-Path = Union[str, bytes, "os.PathLike[Any]"]
+Path = Union[str, bytes, "os.PathLike[str]", "os.PathLike[bytes]"]
 Files = Union[Path, Source, Iterable[Union[Path, Source]]]
 
 _EXTENSION = r"(?:\.(?:tfrecords?|records?|tfrec|tfr))"
@@ -21,7 +21,7 @@ _SHARD = re.compile(r"(?s)(.*)-(\d+)-of-(\d+)(\D*)")
 _SHARD_SET = re.compile(r"(?s)(.*)@(\d+)(\.[^/]*)?")
 
 
-def natural_key(name: str) -> list[Any]:
+def natural_key(name: str) -> list[object]:
     """Sorts ``part-2`` before ``part-10``."""
     return [(int(part), part) if at % 2 else part for at, part in enumerate(re.split(r"([0-9]+)", name))]
 

@@ -48,6 +48,11 @@ class Source(NamedTuple):
         """Whether to read it as frames. An unknown file may be records whose first header is damaged."""
         return self.kind in ("records", "unknown")
 
+    @property
+    def can_be_cut(self) -> bool:
+        """Whether reading can start in the middle."""
+        return self.is_framed and self.compression == "none"
+
 
 def identify(path: str) -> Source:
     """Look at the start of a file."""

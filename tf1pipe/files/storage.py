@@ -7,10 +7,13 @@ import io
 import os
 import re
 import stat
-import time
-from typing import Any, Callable, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Callable, NamedTuple, TypeVar
 
 from tf1pipe.errors import DataError, Place, UsageError
+
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
+    from fsspec import AbstractFileSystem
 
 T = TypeVar("T")
 
@@ -67,7 +70,7 @@ def matching(pattern: str) -> list[str]:
     return glob.glob(pattern, recursive=True)
 
 
-def open_binary(path: str, size: int) -> Any:
+def open_binary(path: str, size: int) -> io.RawIOBase:
     """An unbuffered, seekable file."""
     return _RemoteFile(path, size) if is_url(path) else io.FileIO(path)
 
@@ -90,39 +93,54 @@ class _RemoteFile(io.RawIOBase):
         self._position = offset + (0, self._position, self._size)[whence]
         return self._position
 
-    def readinto(self, buffer: Any) -> int:
-        start, end = self._position, min(self._position + len(buffer), self._size)
+    def readinto(self, buffer: WriteableBuffer) -> int:
+        view = memoryview(buffer)
+        start, end = self._position, min(self._position + len(view), self._size)
         if start >= end:
             return 0
 
-        def fetch(system: Any, name: str) -> bytes:
+        def fetch(system: AbstractFileSystem, name: str) -> bytes:
             data: bytes = system.cat_file(name, start=start, end=end)
             if len(data) != end - start:
                 raise OSError(f"got {len(data)} of the {end - start} bytes asked for")
             return data
 
-        memoryview(buffer)[: end - start] = _remote(self._url, fetch)
+        view[: end - start] = _remote(self._url, fetch)
         self._position = end
         return end - start
 
 
-def _remote(url: str, action: Callable[[Any, str], T], attempt: int = 1) -> T:
+def _remote(url: str, action: Callable[[AbstractFileSystem, str], T]) -> T:
+    import tenacity  # only URLs need it
+
+    system, name = _file_system(url)
+    with_retries = tenacity.Retrying(
+        retry=tenacity.retry_if_exception(_may_pass),
+        stop=tenacity.stop_after_attempt(_ATTEMPTS),
+        wait=tenacity.wait_incrementing(start=0.2, increment=0.2),
+        reraise=True,
+    )
+    try:
+        return with_retries(action, system, name)
+    except FileNotFoundError:
+        raise
+    except Exception as error:  # each storage library has its own exception types
+        cause = f"the storage could not be read ({type(error).__name__}: {error})."
+        raise DataError(cause, "Check the address, credentials and connection.", Place(url), "storage") from None
+
+
+def _may_pass(error: BaseException) -> bool:
+    return isinstance(error, Exception) and not isinstance(error, (FileNotFoundError, PermissionError))
+
+
+def _file_system(url: str) -> tuple[AbstractFileSystem, str]:
+    """The file system of a URL, and the name within it."""
     try:
         import fsspec
 
-        system, name = fsspec.core.url_to_fs(url)
+        return fsspec.core.url_to_fs(url)
     except ImportError as error:
         advice = "Install the 'remote' extra: pip install '.[remote]' in the tf1pipe checkout."
         raise DataError(f"reading this URL needs a package that is missing ({error}).", advice, Place(url)) from None
     except ValueError as error:
         raise UsageError(f"{Place(url)}: {error}. Use a path, or a URL such as s3://bucket/name.") from None
-    try:
-        return action(system, name)
-    except FileNotFoundError:
-        raise
-    except Exception as error:  # each storage library has its own exception types
-        if attempt == _ATTEMPTS or isinstance(error, PermissionError):
-            cause = f"the storage could not be read ({type(error).__name__}: {error})."
-            raise DataError(cause, "Check the address, credentials and connection.", Place(url), "storage") from None
-    time.sleep(0.2 * attempt)
-    return _remote(url, action, attempt + 1)

@@ -39,14 +39,14 @@ def open_stream(path: str, size: int, compression: str, offset: int = 0) -> Stre
     file = storage.open_binary(path, size)
     file.seek(offset)
     if compression != "none" and storage.is_url(path):
-        file = io.BufferedReader(file, 4 << 20)
+        return Stream(io.BufferedReader(file, 4 << 20), compression)
     return Stream(file, compression)
 
 
 class Stream:
     """Gives every byte before a fault, then ends with the fault in ``fault``. Joined members are read whole."""
 
-    def __init__(self, file: Any, compression: str) -> None:
+    def __init__(self, file: io.RawIOBase | io.BufferedIOBase, compression: str) -> None:
         self._file, self._compression = file, compression
         self._inflater: Any = None
         self._input = b""

@@ -2,42 +2,40 @@
 
 from __future__ import annotations
 
-import codecs
 import json
+import logging
 import re
 
 from tf1pipe.errors import DataError, Place, warn
 from tf1pipe.files import storage
 from tf1pipe.files.sources import missing
 
-_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
 NUMBER = re.compile(r"(?i)[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf)", re.ASCII)
 _BARE = re.compile(r'[^\s"\\,;]+')
+
+# Without a handler, Python would print this logger's notice beside our own warning, and for every empty file.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 def read_text(path: str) -> str:
     """A whole text file with ``\\n`` line ends, from UTF-8, UTF-16, UTF-32 or, with a warning, Windows-1252."""
+    from bs4 import UnicodeDammit  # slow to import, and most commands read no text
+
     found = storage.status(path)
-    if found is None or found.is_folder:
-        raise missing(path) if found is None else DataError("this is a folder.", "Pass a text file.", Place(path))
+    if found is None:
+        raise missing(path)
+    if found.is_folder:
+        raise DataError("this is a folder.", "Pass a text file.", Place(path))
     data = storage.read_start(path, found.size, found.size)
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
-    if encoding == "utf-8" and data.count(0) > len(data) // 4:
-        encoding = "utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", "replace") if encoding == "utf-8" else "\0"
-        if "\0" not in text:
-            warn(f"{Place(path)} is not UTF-8, so it is read as Windows-1252. If names look wrong, save it as UTF-8.")
-    if "\0" in text:
+    # The encodings are named, because statistical detectors misread lists as short as these.
+    decoded = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "windows-1252"])
+    text, encoding = decoded.unicode_markup, str(decoded.original_encoding)
+    if text is None or "\0" in text:
         raise DataError("this is not text in a known encoding.", "Save it as UTF-8.", Place(path))
+    if not encoding.startswith("utf"):
+        warn(f"{Place(path)} is not UTF-8, so it is read as {encoding.title()}. If names look wrong, save it as UTF-8.")
+    elif "\ufffd" in text and decoded.contains_replacement_characters:
+        warn(f"{Place(path)} is not UTF-8 or Windows-1252, so some characters are lost. Save it as UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import struct
 from contextlib import ExitStack
-from typing import Any, Iterator, NamedTuple
+from typing import Any, Dict, Iterator, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from tf1pipe.errors import DataError, Place, counted
 from tf1pipe.files.limits import DEFAULT_LIMITS, Limits
 from tf1pipe.files.sources import IDX_TYPES, Source
 from tf1pipe.files.streams import Stream, open_stream
+
+FixedRecord = Dict[str, Any]  # "image", and each label by its key
 
 _BLOCK_BYTES = 1 << 20
 
@@ -53,7 +55,7 @@ def count_fixed(source: Source, layout: FixedLayout) -> int:
     return count
 
 
-def read_fixed(source: Source, layout: FixedLayout) -> Iterator[tuple[int, dict[str, Any]]]:
+def read_fixed(source: Source, layout: FixedLayout) -> Iterator[tuple[int, FixedRecord]]:
     """The offset and the values of each record, channels last."""
     size, labels = layout.record_bytes, len(layout.label_keys)
     count = count_fixed(source, layout)
@@ -67,11 +69,11 @@ def read_fixed(source: Source, layout: FixedLayout) -> Iterator[tuple[int, dict[
             )
 
 
-def read_idx(source: Source, limits: Limits = DEFAULT_LIMITS) -> Iterator[tuple[int, dict[str, Any]]]:
+def read_idx(source: Source, limits: Limits = DEFAULT_LIMITS) -> Iterator[tuple[int, FixedRecord]]:
     """The offset and the values of each picture, with its label if the source has a label file."""
     with ExitStack() as stack:
         count, start, size, images = _open_idx(stack, source, limits)
-        labels: Iterator[Any] = iter(())
+        labels: Iterator[np.ndarray] = iter(())
         if source.labels:
             label_count, _, _, labels = _open_idx(stack, source.labels, limits)
             if label_count != count:

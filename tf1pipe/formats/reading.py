@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Iterable, Iterator, Sequence
+from typing import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -57,7 +57,7 @@ def no_records(sources: Sequence[Source]) -> DataError:
     return DataError(f"there are no records in this empty file{others}.", remedy, Place(sources[0].path), "empty")
 
 
-def _as_examples(source: Source, records: Iterable[tuple[int, dict[str, Any]]]) -> Iterator[Chunk]:
+def _as_examples(source: Source, records: Iterable[tuple[int, fixed.FixedRecord]]) -> Iterator[Chunk]:
     payloads: list[bytes] = []
     offsets: list[int] = []
     first = 0

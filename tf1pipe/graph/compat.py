@@ -3,15 +3,23 @@
 from __future__ import annotations
 
 import logging
+import os
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Any, Iterator
+from types import ModuleType
+from typing import TYPE_CHECKING, Iterator, Sequence
 
-from tf1pipe.errors import Error, UsageError
+from tf1pipe.errors import Error, UsageError, gist
+from tf1pipe.files.sources import Source
+
+if TYPE_CHECKING:
+    from tensorflow.compat.v1 import Graph, OpError, Session
+
+COMPRESSION_TYPES = {"none": "", "gzip": "GZIP", "zlib": "ZLIB"}
 
 
 @lru_cache(maxsize=None)
-def tensorflow() -> Any:
+def tensorflow() -> ModuleType:
     """``tf.compat.v1``."""
     try:
         import tensorflow as tf
@@ -24,7 +32,7 @@ def tensorflow() -> Any:
 
 
 @contextmanager
-def building(graph: Any = None) -> Iterator[Any]:
+def building(graph: Graph | None = None) -> Iterator[ModuleType]:
     """Add operations to ``graph`` or the default one, without the deprecation notice that each queue call logs."""
     tf = tensorflow()
     if graph is None and tf.executing_eagerly():
@@ -45,7 +53,7 @@ def building(graph: Any = None) -> Iterator[Any]:
         logger.removeFilter(is_wanted)
 
 
-def new_session(graph: Any) -> Any:
+def new_session(graph: Graph) -> Session:
     """A session that leaves the GPU to the caller's model."""
     tf = tensorflow()
     config = tf.ConfigProto(device_count={"GPU": 0})
@@ -54,3 +62,13 @@ def new_session(graph: Any) -> Any:
     if tuple(map(int, tf.__version__.split(".")[:2])) >= (1, 15):
         config.inter_op_parallelism_threads = -1  # run in the calling thread, which saves two hand-overs a record
     return tf.Session(graph=graph, config=config)
+
+
+def file_names(sources: Sequence[Source]) -> list[bytes]:
+    """As bytes, since TensorFlow cannot encode a name that is not UTF-8."""
+    return [os.fsencode(source.location) for source in sources]
+
+
+def describe_error(error: OpError) -> str:
+    """Its type and its one line of substance."""
+    return f"{type(error).__name__}: {gist(error.message)}"

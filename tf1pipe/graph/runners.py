@@ -5,19 +5,24 @@ from __future__ import annotations
 import time
 import weakref
 from contextlib import contextmanager, suppress
-from typing import Any, Iterator
+from threading import Thread
+from typing import TYPE_CHECKING, Iterator
 
 from tf1pipe.errors import Error, UsageError
 from tf1pipe.graph.compat import building, tensorflow
 
+if TYPE_CHECKING:
+    from tensorflow.compat.v1 import Session
+    from tensorflow.compat.v1.train import Coordinator
+
 _PATIENCE = 0.5  # seconds for the threads to stop unaided
 _GRACE = 10  # and then with every queue closed
 _QUEUES = ("FIFOQueueV2", "PaddingFIFOQueueV2", "RandomShuffleQueueV2", "PriorityQueueV2")
-_spent: weakref.WeakSet[Any] = weakref.WeakSet()
+_spent: weakref.WeakSet[Session] = weakref.WeakSet()
 
 
 @contextmanager
-def queue_runners(session: Any) -> Iterator[Any]:
+def queue_runners(session: Session) -> Iterator[Coordinator]:
     """Initialise local variables and run the graph's queue runners for the length of a ``with`` block.
 
     A true end of input leaves the block quietly. If a runner failed, its own error is raised instead of "closed and
@@ -38,15 +43,19 @@ def queue_runners(session: Any) -> Iterator[Any]:
         yield coordinator
     except tf.errors.OutOfRangeError:
         pass
-    except BaseException as error:
-        # A queue closed by a failed runner cancels the fetch. Any other error is the caller's own, and comes first.
-        with suppress(*[] if isinstance(error, tf.errors.CancelledError) else [Exception]):
+    except tf.errors.CancelledError:
+        # A runner that fails closes its queue, which cancels the fetch. Stopping raises that runner's own error.
+        _stop(session, coordinator, threads)
+        raise
+    except BaseException:
+        # The caller's own error comes before any that the runners have.
+        with suppress(Exception):
             _stop(session, coordinator, threads)
         raise
     _stop(session, coordinator, threads)
 
 
-def _stop(session: Any, coordinator: Any, threads: list[Any]) -> None:
+def _stop(session: Session, coordinator: Coordinator, threads: list[Thread]) -> None:
     coordinator.request_stop()
     deadline = time.monotonic() + _PATIENCE
     for thread in threads:
@@ -60,7 +69,7 @@ def _stop(session: Any, coordinator: Any, threads: list[Any]) -> None:
         raise Error(f"{', '.join(stuck)} did not stop within {_GRACE} s. Look for a py_func that blocks.")
 
 
-def _close_every_queue(session: Any) -> None:
+def _close_every_queue(session: Session) -> None:
     """A runner may be waiting on a hand-made queue, which no runner closes."""
     if session.graph.finalized:
         return

@@ -12,7 +12,7 @@ from tf1pipe.files.storage import is_url
 from tf1pipe.formats.pictures.decoding import Picture
 from tf1pipe.formats.reading import read_all, read_chunks
 from tf1pipe.formats.tfrecord.chunks import Chunk
-from tf1pipe.graph.decoding import Route, find_route
+from tf1pipe.graph.routes import Route, find_route
 from tf1pipe.schema.decode.decoder import Checked, Decoder
 from tf1pipe.schema.decode.spans import check_chunk
 
@@ -24,6 +24,11 @@ class TensorForm(NamedTuple):
     shape: tuple[int | None, ...] | None  # None where records differ
 
 
+class Forms(NamedTuple):
+    image: TensorForm | None = None
+    label: TensorForm | None = None
+
+
 class Survey:
     def __init__(self, decoder: Decoder) -> None:
         self.decoder = decoder
@@ -31,7 +36,7 @@ class Survey:
         self._encoded: set[bool] = set()
         self.has_deep_colour = False  # 16-bit colour pictures, which Pillow alone would cut to 8 bits
         self.routes: set[Route | None] = set()
-        self.forms: list[TensorForm | None] = [None, None]  # of the image and of the label
+        self.forms = Forms()
 
     @property
     def route(self) -> Route | None:
@@ -57,22 +62,18 @@ class Survey:
 
     def _note(self, record: Checked, place: Place, fixed_shapes: bool) -> None:
         self.routes.add(find_route(self.decoder, record))
-        for image in record.images:
-            self._encoded.add(isinstance(image, Picture))
-            self.has_deep_colour |= isinstance(image, Picture) and image.dtype == "uint16" and image.shape[2] > 1
+        for stored in record.images:
+            self._encoded.add(isinstance(stored, Picture))
+            if isinstance(stored, Picture) and stored.dtype == "uint16" and stored.shape[2] > 1:
+                self.has_deep_colour = True
         if len({image.shape for image in record.images}) > 1:
             raise DataError("its pictures differ in size, so one tensor cannot hold them.", REWRITE, place)
-        for at, (known, form) in enumerate(zip(self.forms, self._forms_of(record))):
-            if known and form and known != form:
-                cause = f"its {('image', 'label')[at]} is {form.dtype} {form.shape}, after {known.dtype} {known.shape}."
-                if known.dtype != form.dtype:
-                    raise DataError(cause, REWRITE, place)
-                if fixed_shapes:
-                    raise DataError(cause, "Leave out batch_size, and batch after resizing or padding.", place)
-                form = form._replace(shape=_merged(known.shape, form.shape))
-            self.forms[at] = form
+        found = self._forms_of(record)
+        image = _widened("image", self.forms.image, found.image, place, fixed_shapes)
+        label = _widened("label", self.forms.label, found.label, place, fixed_shapes)
+        self.forms = Forms(image, label)
 
-    def _forms_of(self, record: Checked) -> list[TensorForm | None]:
+    def _forms_of(self, record: Checked) -> Forms:
         field, image, label = self.decoder.schema.image, None, None
         if field:
             lead = (len(record.images),) if field.many or len(record.images) > 1 else ()
@@ -80,7 +81,7 @@ class Survey:
         if record.label is not None:
             array = np.asarray(record.label)
             label = TensorForm(array.dtype.name if array.dtype.kind in "biufc" else "string", array.shape)
-        return [image, label]
+        return Forms(image, label)
 
     def _check_native(self, chunk: Chunk) -> None:
         source = chunk.source
@@ -91,6 +92,20 @@ class Survey:
                 pass
         cause = "TensorFlow's own readers cannot be trusted with URLs, joined compressed files, CIFAR or IDX."
         raise DataError(cause, REWRITE, Place(source.path))
+
+
+def _widened(
+    part: str, known: TensorForm | None, found: TensorForm | None, place: Place, fixed_shapes: bool
+) -> TensorForm | None:
+    """The form that holds both the records so far and this one."""
+    if known is None or found is None or known == found:
+        return found
+    cause = f"its {part} is {found.dtype} {found.shape}, after {known.dtype} {known.shape}."
+    if known.dtype != found.dtype:
+        raise DataError(cause, REWRITE, place)
+    if fixed_shapes:
+        raise DataError(cause, "Leave out batch_size, and batch after resizing or padding.", place)
+    return found._replace(shape=_merged(known.shape, found.shape))
 
 
 def _merged(one: tuple[int | None, ...] | None, other: tuple[int | None, ...] | None) -> tuple[int | None, ...] | None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from typing import Any
 
 from tf1pipe.lessons.catalog import SAMPLE_NOTE, Lesson
 
@@ -24,10 +23,10 @@ def notebook_text(lesson: Lesson) -> str:
     return json.dumps({"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 4}, indent=1) + "\n"
 
 
-def _markdown(heading: str, prose: str) -> dict[str, Any]:
+def _markdown(heading: str, prose: str) -> dict[str, object]:
     return {"cell_type": "markdown", "metadata": {}, "source": f"{heading}\n\n{prose}".splitlines(keepends=True)}
 
 
-def _code(code: str) -> dict[str, Any]:
+def _code(code: str) -> dict[str, object]:
     source = code.splitlines(keepends=True)
     return {"cell_type": "code", "execution_count": None, "metadata": {}, "outputs": [], "source": source}

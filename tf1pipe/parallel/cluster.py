@@ -6,12 +6,15 @@ import concurrent.futures
 import logging
 import time
 from contextlib import contextmanager, suppress
-from typing import Any, Iterator, Sequence
+from typing import TYPE_CHECKING, Iterator, Sequence
 
 from tf1pipe import __version__
 from tf1pipe.errors import Error, Place, UsageError
 from tf1pipe.files import storage
-from tf1pipe.parallel.executors import ExecutorWorkers
+from tf1pipe.parallel.executors import ExecutorWorkers, T
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 _CONNECT_SECONDS = 5
 _WITHOUT_WORKERS_SECONDS = 30
@@ -19,11 +22,11 @@ _PROBED_PATHS = 16
 
 
 class _ClusterWorkers(ExecutorWorkers):
-    def __init__(self, client: Any, address: str) -> None:
+    def __init__(self, client: Client, address: str) -> None:
         super().__init__(client.get_executor(pure=False), sum(client.nthreads().values()))
         self.client, self.address = client, address
 
-    def result(self, future: Any) -> Any:
+    def result(self, future: concurrent.futures.Future[T]) -> T:
         from distributed import KilledWorker
 
         last_seen = time.monotonic()
@@ -69,7 +72,7 @@ def open_cluster(address: str, paths: Sequence[str]) -> Iterator[ExecutorWorkers
             raise
 
 
-def _check_workers(client: Any, address: str, paths: Sequence[str]) -> None:
+def _check_workers(client: Client, address: str, paths: Sequence[str]) -> None:
     probed = [*paths[:: len(paths) // _PROBED_PATHS + 1], *paths[-1:]]
     try:
         client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
@@ -93,4 +96,11 @@ def _check_workers(client: Any, address: str, paths: Sequence[str]) -> None:
 
 
 def _look(paths: Sequence[str]) -> tuple[str, list[int | None]]:
-    return __version__, [found and (0 if found.is_folder else found.size) for found in map(storage.status, paths)]
+    return __version__, [_size(path) for path in paths]
+
+
+def _size(path: str) -> int | None:
+    found = storage.status(path)
+    if found is None:
+        return None
+    return 0 if found.is_folder else found.size

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections import deque
-from typing import Any, Callable, Iterable, Iterator, TypeVar
+from typing import TYPE_CHECKING, Callable, Iterable, Iterator, TypeVar
 
 from tf1pipe.errors import Error
 
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
+
 T = TypeVar("T")
+Unit = TypeVar("Unit")
 
 
 class Workers:
@@ -16,20 +20,20 @@ class Workers:
     count = 1
     is_parallel = False
 
-    def map(self, work: Callable[[Any], T], units: Iterable[Any]) -> Iterator[T]:
+    def map(self, work: Callable[[Unit], T], units: Iterable[Unit]) -> Iterator[T]:
         return map(work, units)
 
 
 class ExecutorWorkers(Workers):
     is_parallel = True
 
-    def __init__(self, executor: Any, count: int) -> None:
+    def __init__(self, executor: Executor, count: int) -> None:
         self.executor, self.count = executor, count
-        self.unfinished: set[Any] = set()
+        self.unfinished: set[Future] = set()
 
-    def map(self, work: Callable[[Any], T], units: Iterable[Any]) -> Iterator[T]:
+    def map(self, work: Callable[[Unit], T], units: Iterable[Unit]) -> Iterator[T]:
         """Results in order, with a bounded number of units under way."""
-        pending: deque[Any] = deque()
+        pending: deque[Future[T]] = deque()
         units = iter(units)
         while True:
             try:
@@ -44,10 +48,10 @@ class ExecutorWorkers(Workers):
                 return
             yield self._take(pending.popleft())
 
-    def result(self, future: Any) -> Any:
+    def result(self, future: Future[T]) -> T:
         return future.result()
 
-    def _take(self, future: Any) -> Any:
+    def _take(self, future: Future[T]) -> T:
         result = self.result(future)
         self.unfinished.discard(future)
         return result

@@ -76,7 +76,8 @@ def sound_ranges(sources: Sequence[Source], limits: Limits, workers: Workers) ->
     counts: list[int] = []
     for part in scan_ranges(sources, _count_sound, limits, workers):
         count, fault = part.result
-        counts += [0] * (part.range.start == 0)
+        if part.range.start == 0:
+            counts.append(0)
         counts[-1] += count
         yield part._replace(records=count)
         if fault:
@@ -95,7 +96,7 @@ def _count_sound(items: Iterator[Chunk | Loss]) -> tuple[int, DataError | None]:
 
 def _cut(sources: Sequence[Source], size: int) -> Iterator[Range]:
     for source in sources:
-        starts = range(0, source.size if source.is_framed and source.compression == "none" else 0, size) or [0]
+        starts = range(0, source.size, size) if source.can_be_cut and source.size else [0]
         for start in starts:
             yield Range(source, start, None if start == starts[-1] else start + size, 0, start == 0)
 
@@ -121,4 +122,5 @@ def _unframed(source: Source, limits: Limits, sizes: list[int]) -> Iterator[Chun
             sizes.append(chunk.size)
             yield chunk
     except DataError as fault:
-        yield Loss(fault, fault.place and fault.place.offset or 0, source.size)
+        offset = fault.place.offset if fault.place else None
+        yield Loss(fault, offset or 0, source.size)

@@ -37,7 +37,7 @@ def open_workers(
 ) -> Iterator[Workers]:
     """No worker outlives the block. ``shared`` names more paths that a cluster's workers must be able to see."""
     if is_large is None:
-        splits = len(sources) > 1 or sources[0].is_framed and sources[0].compression == "none"
+        splits = len(sources) > 1 or sources[0].can_be_cut
         is_large = splits and sum(source.size for source in sources) >= POOL_BYTES
     jobs = parallelism.jobs or usable_cores()
     if parallelism.scheduler:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from typing import Any, Generator, Iterator, TypeVar
+from typing import Generator, Iterator, TypeVar
 
 T = TypeVar("T")
 
@@ -12,13 +12,16 @@ _DEPTH = 2
 
 def ahead(items: Iterator[T]) -> Generator[T, None, None]:
     """The same items, and the same error in its turn. Closing the iterator ends the thread."""
-    from concurrent.futures import ThreadPoolExecutor
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    def take() -> T | None:
+        return next(items, None)
 
     with ThreadPoolExecutor(1) as thread:
-        pending: deque[Any] = deque(thread.submit(next, items, None) for _ in range(_DEPTH))
+        pending: deque[Future[T | None]] = deque(thread.submit(take) for _ in range(_DEPTH))
         while True:
             item = pending.popleft().result()
             if item is None:
                 return
-            pending.append(thread.submit(next, items, None))
+            pending.append(thread.submit(take))
             yield item

@@ -17,13 +17,13 @@ from tf1pipe.formats.reading import check_counts, read_chunks
 from tf1pipe.formats.tfrecord.chunks import Chunk
 from tf1pipe.readers import flow
 from tf1pipe.readers.ahead import ahead
-from tf1pipe.readers.engines import Engine
+from tf1pipe.readers.engines import Engine, SourceAt
 from tf1pipe.readers.record import Record
 from tf1pipe.schema.decode.decoder import Decoder
 from tf1pipe.schema.decode.spans import Span, check_chunk
 from tf1pipe.schema.infer.inference import infer
 from tf1pipe.schema.order import Order, check_count
-from tf1pipe.schema.overrides import Overrides
+from tf1pipe.schema.overrides import Overrides, SchemaOrPath
 
 R = TypeVar("R", bound="Reader")
 
@@ -55,7 +55,7 @@ class Reader:
     def __init__(
         self,
         files: Files,
-        schema: Any = None,
+        schema: SchemaOrPath | None = None,
         *,
         epochs: int | None = 1,
         shuffle: bool = False,
@@ -67,31 +67,47 @@ class Reader:
         max_pixels: int = DEFAULT_LIMITS.pixels,
         **overrides: Any,
     ) -> None:
-        self._order = Order(epochs, shuffle, seed, batch_size)
+        order = Order(epochs, shuffle, seed, batch_size)
         check_count("max_record_bytes", max_record_bytes)
         check_count("max_pixels", max_pixels)
         limits, size = Limits(max_record_bytes, max_pixels), checked_size(resize)
         given = Overrides.from_options({"schema": schema, **overrides})
-        self._sources = resolve(files)
-        self._inference = infer(self._sources, given, limits)
-        self.schema = self._inference.settled()
-        self._decoder = Decoder(self.schema, limits, size)
-        self._bad = BadRecords(skip_bad)
+        sources = resolve(files)
+        self._inference = infer(sources, given, limits)
+        self._set_up(sources, Decoder(self._inference.settled(), limits, size), order, BadRecords(skip_bad))
+
+    @classmethod
+    def _of(cls: type[R], sources: Sequence[Source], decoder: Decoder, order: Order, bad: BadRecords) -> R:
+        """A reader for a command that has already resolved the files and inferred the schema."""
+        reader = cls.__new__(cls)
+        reader._set_up(sources, decoder, order, bad)
+        return reader
+
+    def _set_up(self, sources: Sequence[Source], decoder: Decoder, order: Order, bad: BadRecords) -> None:
+        self.schema = decoder.schema
+        self._sources, self._decoder, self._order, self._bad = sources, decoder, order, bad
         self._engine: Engine | None = None
         self._records: Generator[Record, None, None] | None = None
+        self._earlier_fallbacks = 0
 
     @property
     def skipped(self) -> int:
         """How many bad records ``skip_bad`` has left out so far."""
         return self._bad.count
 
+    @property
+    def fallbacks(self) -> int:
+        """How many records so far were not decoded in the graph, for whatever reason. 0 for a reader without one."""
+        return self._earlier_fallbacks + (self._engine.fallbacks if self._engine else 0)
+
     def __enter__(self: R) -> R:
         if self._engine is not None:
             raise UsageError("this reader is already open. Make another for a second 'with' block.")
-        self._engine = self._make_engine(self._decoder, self._order.batch_size)
+        self._engine = self._make_engine()
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self._earlier_fallbacks = self.fallbacks
         engine, self._engine = self._engine, None
         try:
             self._rewind()
@@ -103,16 +119,23 @@ class Reader:
         return self
 
     def __next__(self) -> Record:
+        engine = self._open_engine()
+        if self._records is None:
+            self._records = self._flow(engine)
+        return next(self._records)
+
+    def _items_from(self, start: int) -> Iterator[flow.Item]:
+        """Single records from number ``start`` on, with an error in the place of each bad one."""
+        return flow.unbatched(read_items(self._open_engine(), self._sources, self._order, self._bad.skip, start=start))
+
+    def _open_engine(self) -> Engine:
         if self._engine is None:
             name = type(self).__name__
             raise UsageError(f"a reader works inside its block: 'with tf1pipe.{name}(files) as records:'.")
-        if self._records is None:
-            self._records = self._flow(self._engine)
-        return next(self._records)
+        return self._engine
 
-    @classmethod
-    def _make_engine(cls, decoder: Decoder, batch_size: int | None) -> Engine:
-        return Engine(decoder)
+    def _make_engine(self) -> Engine:
+        return Engine(self._decoder)
 
     def _rewind(self) -> None:
         records, self._records = self._records, None
@@ -152,7 +175,7 @@ def read_items(
 
 def read_spans(
     decoder: Decoder,
-    source_at: Callable[[int], Source | None],
+    source_at: SourceAt,
     files: int,
     start: int = 0,
     read: Callable[[Source, Limits], Iterator[Chunk]] = read_chunks,

@@ -3,47 +3,57 @@
 from __future__ import annotations
 
 from contextlib import ExitStack
-from typing import Any, Callable, Iterator, Sequence, Tuple, Union
+from typing import Any, Callable, Iterator, NamedTuple, Optional, Sequence, Union
 
 import numpy as np
 
 from tf1pipe.errors import DataError
 from tf1pipe.files.sources import Source
-from tf1pipe.schema.decode.decoder import Checked, Decoder
+from tf1pipe.schema.decode.decoder import Checked, Decoder, Label
 from tf1pipe.schema.decode.spans import Span
 
-Pair = Union[Tuple[Any, Any], DataError]  # an image with its label, or why the picture cannot be decoded
+
+class Pair(NamedTuple):
+    """Of one record, or of a batch."""
+
+    image: Any  # an array or None; with the decoder's keeps_encoded, also pictures as they are stored
+    label: Label
+
+
+Decoded = Union[Pair, DataError]  # or why the picture cannot be decoded
+SourceAt = Callable[[int], Optional[Source]]  # the file of each visit, counted over all epochs; None after the last
 
 
 class Engine:
-    """The direct engine, and what the graph engines fall back on to word an error."""
+    """The direct engine, and what the graph engines fall back on."""
 
     def __init__(self, decoder: Decoder) -> None:
         self.decoder = decoder
         self.scope = ExitStack()  # of what serves one pass over some files
+        self.fallbacks = 0
 
-    def follow(self, source_at: Callable[[int], Source | None]) -> None:
+    def follow(self, source_at: SourceAt) -> None:
         """Say which files are coming, in order."""
         self.scope.close()
 
-    def each(self, span: Span) -> Iterator[Pair]:
-        if span.pixels is None:
+    def each(self, span: Span) -> Iterator[Decoded]:
+        if not span.is_uniform:
             return map(self.pair, span.checked)
-        labels: Any = [None] * span.size if span.labels is None else span.labels
+        labels = [None] * span.size if span.labels is None else span.labels
         example, images = span.checked[0].example, span.images(self.decoder)
         return (self.pair(Checked(example, [image], label)) for image, label in zip(images, labels))
 
-    def batch(self, spans: Sequence[Span], is_cut_short: bool) -> tuple[Any, Any] | list[Pair]:
+    def batch(self, spans: Sequence[Span], is_cut_short: bool) -> Pair | list[Decoded]:
         """All the records as one pair of arrays, or else a pair for each."""
-        if self.decoder.resize or not are_alike(spans) or any(span.pixels is None for span in spans):
+        if self.decoder.resize or not are_alike(spans) or not all(span.is_uniform for span in spans):
             return [pair for span in spans for pair in Engine.each(self, span)]
         images = [span.images(self.decoder) for span in spans]
         labels = None if spans[0].labels is None else np.concatenate([span.labels for span in spans])
-        return images[0] if len(images) == 1 else np.concatenate(images), labels
+        return Pair(images[0] if len(images) == 1 else np.concatenate(images), labels)
 
-    def pair(self, record: Checked) -> Pair:
+    def pair(self, record: Checked) -> Decoded:
         try:
-            return self.decoder.image(record.images), record.label
+            return Pair(self.decoder.image(record.images), record.label)
         except DataError as error:
             return error
 

@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import itertools
 import random
-from typing import Any, Callable, Iterable, Iterator, Sequence
+from typing import Callable, Iterable, Iterator, Sequence, TypeVar, Union, cast
 
 import numpy as np
 
 from tf1pipe.errors import DataError
 from tf1pipe.formats.example.features import parse_example
 from tf1pipe.formats.example.json_values import small_features_of_columns
-from tf1pipe.readers.engines import Engine, Pair
+from tf1pipe.readers.engines import Decoded, Engine, Pair
 from tf1pipe.readers.record import Batch, Record
 from tf1pipe.schema.decode.decoder import Decoder
 from tf1pipe.schema.decode.spans import Span
 from tf1pipe.schema.order import SHUFFLE_BYTES, SHUFFLE_RECORDS
 
-Item = Any  # a Record, a Batch, or the DataError of a record that is bad
+Item = Union[Record, DataError]  # a record or a batch, or the error of a record that is bad
+AnyItem = TypeVar("AnyItem", bound=Item)
 
 
 def decode_each(engine: Engine, spans: Iterable[Span | DataError]) -> Iterator[Item]:
@@ -53,7 +54,7 @@ def decode_batches(engine: Engine, spans: Iterable[Span | DataError], size: int,
     yield from _decode_step(engine, step, False)
 
 
-def without_bad(items: Iterable[Item], on_bad: Callable[[DataError], None]) -> Iterator[Item]:
+def without_bad(items: Iterable[Item], on_bad: Callable[[DataError], None]) -> Iterator[Record]:
     for item in items:
         if isinstance(item, DataError):
             on_bad(item)
@@ -61,7 +62,7 @@ def without_bad(items: Iterable[Item], on_bad: Callable[[DataError], None]) -> I
             yield item
 
 
-def unbatched(items: Iterable[Item]) -> Iterator[Item]:
+def unbatched(items: Iterable[AnyItem]) -> Iterator[AnyItem | Record]:
     for item in items:
         yield from item._split() if isinstance(item, Batch) else [item]
 
@@ -117,35 +118,45 @@ def batched(items: Iterable[Record], size: int) -> Iterator[Batch]:
 
 def _decode_step(engine: Engine, step: Sequence[Span | DataError], is_cut_short: bool) -> Iterator[Item]:
     spans = [span for span in step if isinstance(span, Span)]
-    values = engine.batch(spans, is_cut_short or len(spans) < len(step)) if spans else []
+    has_bad = len(spans) < len(step)
+    decoded = engine.batch(spans, is_cut_short or has_bad) if spans else []
 
     def split() -> list[Item]:
-        pairs: Any = values
-        if isinstance(values, tuple):
-            pairs = zip(*(itertools.repeat(None) if part is None else part for part in values))
-        pairs = iter(pairs)
-        parts = (_records(engine.decoder, span, pairs) if isinstance(span, Span) else [span] for span in step)
-        return [item for part in parts for item in part]
+        pairs = _rows(decoded) if isinstance(decoded, Pair) else iter(decoded)
+        items: list[Item] = []
+        for span in step:
+            items += _records(engine.decoder, span, pairs) if isinstance(span, Span) else [span]
+        return items
 
-    if isinstance(values, list) or len(spans) < len(step):
+    if not isinstance(decoded, Pair) or has_bad:
         yield from split()
         return
     paths = np.repeat([span.chunk.source.path for span in spans], [span.size for span in spans])
     indices = np.concatenate([np.arange(span.size) + span.chunk.first for span in spans])
-    yield Batch(values[0], values[1], (paths, indices, np.concatenate([span.chunk.offsets for span in spans])), split)
+    offsets = np.concatenate([span.chunk.offsets for span in spans])
+    # Nothing here is bad, so splitting gives only records.
+    yield Batch(decoded.image, decoded.label, (paths, indices, offsets), cast("Callable[[], list[Record]]", split))
 
 
-def _records(decoder: Decoder, span: Span, pairs: Iterator[Pair]) -> Iterator[Item]:
+def _rows(batch: Pair) -> Iterator[Decoded]:
+    images = itertools.repeat(None) if batch.image is None else batch.image
+    labels = batch.label if isinstance(batch.label, np.ndarray) else itertools.repeat(None)
+    return map(Pair, images, labels)
+
+
+def _records(decoder: Decoder, span: Span, pairs: Iterator[Decoded]) -> Iterator[Item]:
     chunk = span.chunk
-    stored: Sequence[Any] = chunk.payloads() if span.pixels else [record.example for record in span.checked]
+    stored = chunk.payloads() if span.is_uniform else [record.example for record in span.checked]
     smalls = None
     if span.columns and decoder.keeps_encoded:  # a dump lists them for every record
-        smalls = small_features_of_columns(span.columns, parse_example(stored[0]).features, decoder.schema._pixel_keys)
+        smalls = small_features_of_columns(
+            span.columns, parse_example(chunk.cut(0, 1).payloads()[0]).features, decoder.schema._pixel_keys
+        )
     for at, (offset, pair) in enumerate(zip(chunk.offsets.tolist(), pairs)):
         if isinstance(pair, DataError):
             yield pair.at(chunk.place(at))
         else:
             place = chunk.source.path, chunk.first + at, offset
-            record = Record(pair[0], pair[1], place, span.number + at, span.visit, stored[at], decoder)
+            record = Record(pair.image, pair.label, place, span.number + at, span.visit, stored[at], decoder)
             record._small = smalls[at] if smalls else None
             yield record

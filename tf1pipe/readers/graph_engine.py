@@ -1,134 +1,215 @@
-"""Turning checked records into values through a TensorFlow session, one run for each record or batch.
+"""The steps around a pipeline's session: keeping it in step with the checked records, feeding it, and falling back.
 
 TensorFlow is not trusted to notice damage, so it is asked only for records that have been found sound, and for exactly
-as many. Where its reader cannot be kept in step with them (after a skipped record, in the second part of a joined gzip
-file, for a URL) the checked bytes are fed to the same decoding operations, until the next file starts.
+as many. Each record then goes one of three ways:
+
+1. The pipeline reads and decodes it, in one run.
+2. It is *fed* to the same decoding operations, where TensorFlow's reader cannot be kept in step: after a skipped record
+   until the next file starts, in the second part of a joined gzip file, and for URLs, CIFAR and IDX.
+3. It *falls back* on NumPy, and is counted, where it has no route through the graph or TensorFlow fails on it.
 """
 
 from __future__ import annotations
 
-from typing import Any, Callable, Iterator, Sequence
+from typing import Iterator, NamedTuple, Sequence
 
 import numpy as np
 
-from tf1pipe.errors import DataError
-from tf1pipe.files.sources import Source
+from tf1pipe.errors import DataError, Place, printable, warn
+from tf1pipe.files.limits import Limits
+from tf1pipe.files.sources import Source, check_unchanged
 from tf1pipe.files.storage import is_url
 from tf1pipe.files.text import to_text
+from tf1pipe.formats.pictures.decoding import Picture
 from tf1pipe.formats.pictures.resizing import resize_array
-from tf1pipe.graph.decoding import Route, find_route
-from tf1pipe.graph.feeds import Feed
-from tf1pipe.readers.engines import Engine, Pair, are_alike
+from tf1pipe.formats.reading import read_chunks
+from tf1pipe.graph.compat import describe_error, tensorflow
+from tf1pipe.graph.routes import Route, find_route
+from tf1pipe.graph.session import Fetched, PipelineSession
+from tf1pipe.readers.engines import Decoded, Engine, Pair, SourceAt, are_alike
 from tf1pipe.schema.decode.decoder import Checked, Decoder, stack
 from tf1pipe.schema.decode.spans import Span
 
 _FILES_PER_START = 4096
 
 
-class GraphEngine(Engine):
-    def __init__(self, decoder: Decoder, feed: Feed) -> None:
-        super().__init__(decoder)
-        self.feed = feed
-        self._source_at: Callable[[int], Source | None] = lambda visit: None
-        self._next: int | None = None  # the number of the record that the feed would read next
-        self._last_visit = -1
+class _Wanted(NamedTuple):
+    """The checked records that one run must give: all those of the spans, or the one whose payload is given."""
 
-    def follow(self, source_at: Callable[[int], Source | None]) -> None:
+    spans: Sequence[Span]
+    number: int
+    size: int
+    payload: bytes | None = None
+
+    @property
+    def place(self) -> Place:
+        return self.spans[0].chunk.place(self.number - self.spans[0].number)
+
+    def payloads(self) -> np.ndarray:
+        """As the graph takes them. A batch's are copied out of their chunks only when they are needed."""
+        if self.payload is not None:
+            return np.array(self.payload, object)
+        return np.array([payload for span in self.spans for payload in span.chunk.payloads()], object)
+
+
+class GraphEngine(Engine):
+    def __init__(self, decoder: Decoder, pipeline: PipelineSession) -> None:
+        super().__init__(decoder)
+        self.pipeline = pipeline
+        self._tensorflow_error = tensorflow().errors.OpError
+        self._source_at: SourceAt = lambda visit: None
+        self._next: int | None = None  # the number of the record that the pipeline would read next
+        self._last_visit = -1
+        self._has_warned = False
+
+    def follow(self, source_at: SourceAt) -> None:
         super().follow(source_at)
         self._source_at, self._next = source_at, None
 
-    def each(self, span: Span) -> Iterator[Pair]:
-        self._line_up([span])
-        echo = span.chunk.source.compression != "none"
-        uniform = find_route(self.decoder, span.checked[0]) if span.pixels else None
+    def each(self, span: Span) -> Iterator[Decoded]:
+        spans = [span]
+        self._line_up(spans)
+        shared_route = find_route(self.decoder, span.checked[0]) if span.is_uniform else None
         for at, payload in enumerate(span.chunk.payloads()):
-            record = span.checked[0 if span.pixels else at]
-            route = uniform if span.pixels else find_route(self.decoder, record)
-            values = self._run(route, span.number + at, 1, payload, echo)
-            if route and values:
-                yield self._finish(route, values, record)
+            record = span.checked_for(at)
+            route = shared_route if span.is_uniform else find_route(self.decoder, record)
+            wanted = _Wanted(spans, span.number + at, 1, payload)
+            fetched, failure = self._through_graph(route, wanted)
+            if route and fetched:
+                yield self._finish(route, fetched, record)
             else:
-                yield self.pair(self.decoder.check(payload) if span.pixels else record)
+                pair = self.pair(self.decoder.check(payload) if span.is_uniform else record)
+                self._note_fallback(wanted, [pair], failure)
+                yield pair
 
-    def batch(self, spans: Sequence[Span], is_cut_short: bool) -> tuple[Any, Any] | list[Pair]:
+    def batch(self, spans: Sequence[Span], is_cut_short: bool) -> Pair | list[Decoded]:
         self._line_up(spans)
         if is_cut_short:
             self._next = None  # a dataset would read on into the fault
-        records = [record for span in spans for record in span.checked]
-        routes = {find_route(self.decoder, record) for record in records}
+        routes = {find_route(self.decoder, record) for span in spans for record in span.checked}
         route = routes.pop() if len(routes) == 1 and are_alike(spans) else None
-        echo = spans[0].chunk.source.compression != "none"
-        values = self._run(route, spans[0].number, sum(span.size for span in spans), spans, echo)
-        if route is None or values is None:
-            return super().batch(spans, is_cut_short)
-        if self.decoder.resize or any(form and form.decoder in ("bytes", "text") for form in route):
-            each = [span.checked[0 if span.pixels else at] for span in spans for at in range(span.size)]
-            return [self._finish(route, list(row), record) for row, record in zip(zip(*values), each)]
-        return values[0] if route.image else None, values[-1] if route.label else None
+        wanted = _Wanted(spans, spans[0].number, sum(span.size for span in spans))
+        fetched, failure = self._through_graph(route, wanted)
+        if route is None or fetched is None:
+            decoded = super().batch(spans, is_cut_short)
+            self._note_fallback(wanted, decoded if isinstance(decoded, list) else [], failure)
+            return decoded
+        if not self.decoder.resize and not any(form.decoder in ("bytes", "text") for form in route if form):
+            return Pair(fetched.image, fetched.label)
+        records = [span.checked_for(at) for span in spans for at in range(span.size)]
+        return [self._finish(route, fetched.row(at), record) for at, record in enumerate(records)]
 
     def close(self) -> None:
         super().close()
-        self.feed.close()
+        self.pipeline.close()
 
     def _line_up(self, spans: Sequence[Span]) -> None:
-        """Have the feed ready to read these records, or mark it as out of step."""
+        """Have the pipeline ready to read these records, or mark it as out of step."""
         first, last = spans[0], spans[-1]
-        reachable = all(span.chunk.native and _can_read(span.chunk.source, first.chunk.source) for span in spans)
-        reachable = reachable and last.number + last.size - first.number == sum(span.size for span in spans)
-        if reachable and self._next == first.number and last.visit <= self._last_visit:
+        is_reachable = _are_reachable(spans)
+        if is_reachable and self._next == first.number and last.visit <= self._last_visit:
             return
         self._next = None
-        if reachable and first.chunk.first == 0:
-            sources = []
-            for visit in range(first.visit, last.visit + _FILES_PER_START):
-                source = self._source_at(visit)
-                if source is None or source.size and not _can_read(source, first.chunk.source):
+        if is_reachable and first.chunk.first == 0:
+            self._start_at(first, last.visit + _FILES_PER_START)
+        elif not self.pipeline.is_open:
+            self.pipeline.start([first.chunk.source])  # for its decoding operations alone
+
+    def _start_at(self, first: Span, end_visit: int) -> None:
+        """Start on the span's file, and on as many after it as one TensorFlow reader can take."""
+        sources = []
+        for visit in range(first.visit, end_visit):
+            source = self._source_at(visit)
+            if source is None:
+                break
+            if source.size:
+                if not _can_read(source, first.chunk.source):
                     break
-                sources += [source] if source.size else []
-                self._last_visit = visit
-            self.feed.start(sources)
-            self._next = first.number
-        elif self.feed.session is None:
-            self.feed.start([first.chunk.source])
+                sources.append(source)
+            self._last_visit = visit
+        self.pipeline.start(sources)
+        self._next = first.number
 
-    def _run(self, route: Route | None, number: int, count: int, payloads: Any, echo: bool) -> list[Any] | None:
-        """The route's values, or None if the graph cannot give them and NumPy must."""
-        if self._next == number:
-            self._next = None
-            try:
-                values = self.feed.run(route, count, echo)
-                # On a damaged compressed file TensorFlow can move on to the next one early, without a word.
-                if not echo or np.array_equal(np.array(values.pop(), object), _as_fed(payloads)):
-                    self._next = number + count
-                    return values
-            except self.feed.errors:
-                pass
+    def _through_graph(self, route: Route | None, wanted: _Wanted) -> tuple[Fetched | None, str]:
+        """What the graph gives for the records, or else None and TensorFlow's error, if there was one."""
+        read_failure = ""
+        if self._next == wanted.number:
+            fetched, read_failure = self._read(route, wanted)
+            if fetched:
+                return fetched, ""
         try:
-            return self.feed.run(route, count, payloads=_as_fed(payloads))
-        except self.feed.errors:
-            return None
+            fetched = self.pipeline.decode_fed(route, wanted.payloads()) if route else None
+        except self._tensorflow_error as error:
+            return None, describe_error(error)
+        # The decoding is not at fault, so the reader was. Damage further on in the file is its one good excuse.
+        if read_failure and not self._has_warned and _are_sound(wanted.spans, self.decoder.limits):
+            self._warn_once(wanted, f"TensorFlow's reader failed ({read_failure}). The checked bytes are used instead.")
+        return fetched, ""
 
-    def _finish(self, route: Route, values: list[Any], record: Checked) -> Pair:
-        image, label = values[0] if route.image else None, values[-1] if route.label else None
+    def _read(self, route: Route | None, wanted: _Wanted) -> tuple[Fetched | None, str]:
+        self._next = None
+        try:
+            fetched = self.pipeline.fetch(route, wanted.size)
+        except self._tensorflow_error as error:
+            return None, describe_error(error)
+        if fetched.payloads is not None and not np.array_equal(fetched.payloads, wanted.payloads()):
+            return None, "it gave other records than the file holds"
+        self._next = wanted.number + wanted.size
+        return fetched, ""
+
+    def _note_fallback(self, wanted: _Wanted, decoded: Sequence[Decoded], failure: str) -> None:
+        bad = sum(isinstance(one, DataError) for one in decoded)
+        self.fallbacks += wanted.size - bad
+        # If NumPy fails too, the record is at fault, and its own error says so.
+        if failure and not bad:
+            self._warn_once(wanted, f"TensorFlow failed to decode it ({failure}). NumPy decodes such records instead.")
+
+    def _warn_once(self, wanted: _Wanted, message: str) -> None:
+        if not self._has_warned:
+            self._has_warned = True
+            warn(f"{wanted.place}: {printable(message)} The values are the same; the direct engine avoids this.")
+
+    def _finish(self, route: Route, fetched: Fetched, record: Checked) -> Decoded:
+        """What is left after the run: text, a picture that came out still encoded, and resizing."""
+        image, label = fetched.image, fetched.label
         if route.label and route.label.decoder == "text":
-            texts = [to_text(text) for text in np.ravel(np.array(label, object))]
-            label = texts[0] if route.label.rank == 0 else stack(texts) if texts else record.label
-        if route.image and route.image.decoder == "bytes":
-            return self.pair(Checked(record.example, [record.images[0]._replace(data=image)], label))
+            label = _as_text(label) if route.label.rank else to_text(label)
+        stored = record.images[0] if route.image and route.image.decoder == "bytes" else None
+        if isinstance(stored, Picture):
+            pair = self.pair(Checked(record.example, [stored._replace(data=image)], label))
+            if isinstance(pair, Pair) and not self.decoder.keeps_encoded:
+                self.fallbacks += 1
+            return pair
         if route.image and self.decoder.resize:
             try:
-                image = resize_array(values[0], self.decoder.resize)
+                image = resize_array(image, self.decoder.resize)
             except DataError:
-                return self.pair(record)
-        return image, label
+                return self.pair(record)  # which words the error with the key's name
+        return Pair(image, label)
 
 
-def _as_fed(payloads: bytes | Sequence[Span]) -> np.ndarray:
-    """One record's payload, or a batch's, which are copied out of their chunks only when they are needed."""
-    if isinstance(payloads, bytes):
-        return np.array(payloads, object)
-    return np.array([payload for span in payloads for payload in span.chunk.payloads()], object)
+def _as_text(values: np.ndarray) -> np.ndarray:
+    return stack([to_text(value) for value in values]) if len(values) else np.array([], str)
+
+
+def _are_reachable(spans: Sequence[Span]) -> bool:
+    """Whether one TensorFlow reader gives exactly these records, one after another."""
+    first, last = spans[0], spans[-1]
+    has_no_gap = last.number + last.size - first.number == sum(span.size for span in spans)
+    return has_no_gap and all(span.chunk.native and _can_read(span.chunk.source, first.chunk.source) for span in spans)
 
 
 def _can_read(source: Source, first: Source) -> bool:
     return source.is_framed and source.compression == first.compression and not is_url(source.path)
+
+
+def _are_sound(spans: Sequence[Span], limits: Limits) -> bool:
+    """Whether the spans' files are unchanged, and of one piece without damage to their very end."""
+    try:
+        for source in {span.chunk.source for span in spans}:
+            check_unchanged(source)
+            if not all(chunk.native for chunk in read_chunks(source, limits)):
+                return False
+    except DataError:
+        return False
+    return True

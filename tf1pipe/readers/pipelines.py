@@ -5,28 +5,27 @@ from __future__ import annotations
 from typing import TypeVar
 
 from tf1pipe.files.paths import Files, resolve
-from tf1pipe.graph.feeds import IteratorFeed, QueueFeed
+from tf1pipe.graph.iterator_pipeline import IteratorSession
+from tf1pipe.graph.queue_pipeline import QueueSession
 from tf1pipe.readers.base import Reader
 from tf1pipe.readers.engines import Engine
 from tf1pipe.readers.graph_engine import GraphEngine
-from tf1pipe.schema.decode.decoder import Decoder
 
 P = TypeVar("P", bound="IteratorPipeline")
 
 
 class QueuePipeline(Reader):
-    """Reads through ``string_input_producer``, ``TFRecordReader``, a ``Coordinator`` and queue runners.
+    """Reads through ``string_input_producer``, ``TFRecordReader`` and a ``Coordinator``: ``graph/queue_pipeline.py``.
 
     Image and label come from one ``Session.run`` for each record or batch. See :class:`Reader` for the options.
     """
 
-    @classmethod
-    def _make_engine(cls, decoder: Decoder, batch_size: int | None) -> Engine:
-        return GraphEngine(decoder, QueueFeed(decoder.schema, batch_size))
+    def _make_engine(self) -> Engine:
+        return GraphEngine(self._decoder, QueueSession(self.schema, self._order.batch_size))
 
 
 class IteratorPipeline(Reader):
-    """Reads through a filename placeholder, ``TFRecordDataset`` and ``Iterator.from_structure``.
+    """Reads through ``TFRecordDataset`` and ``Iterator.from_structure``: ``graph/iterator_pipeline.py``.
 
     Image and label come from one ``Session.run`` for each record or batch. See :class:`Reader` for the options.
     """
@@ -37,6 +36,5 @@ class IteratorPipeline(Reader):
         self._rewind()
         return self
 
-    @classmethod
-    def _make_engine(cls, decoder: Decoder, batch_size: int | None) -> Engine:
-        return GraphEngine(decoder, IteratorFeed(decoder.schema, batch_size))
+    def _make_engine(self) -> Engine:
+        return GraphEngine(self._decoder, IteratorSession(self.schema, self._order.batch_size))

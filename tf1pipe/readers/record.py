@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Any, Callable, Sequence
+from typing import Any, Callable, Sequence, TypeVar
 
 import numpy as np
 
 from tf1pipe.errors import DataError, Place
 from tf1pipe.formats.example.conventions import DTYPE, SHAPE, described_array
 from tf1pipe.formats.example.features import Example, Values, parse_example
-from tf1pipe.formats.example.json_values import small_features
+from tf1pipe.formats.example.json_values import Json, small_features
 from tf1pipe.schema.decode.decoder import Decoder, stack
 from tf1pipe.schema.decode.numpy_ops import read_values
 from tf1pipe.schema.infer import keys
+
+T = TypeVar("T")
 
 
 class Record:
@@ -25,18 +27,25 @@ class Record:
     __slots__ = ("image", "label", "path", "index", "offset", "_number", "_visit", "_stored", "_decoder", "_small")
 
     def __init__(
-        self, image: Any, label: Any, place: Sequence[Any], number: int, visit: int, stored: Any, decoder: Decoder
+        self,
+        image: Any,
+        label: Any,
+        place: Sequence[Any],
+        number: int,
+        visit: int,
+        stored: bytes | Example,
+        decoder: Decoder,
     ) -> None:
         self.image, self.label = image, label
         self.path, self.index, self.offset = place
         self._number, self._visit, self._stored, self._decoder = number, visit, stored, decoder
-        self._small: dict[str, Any] | None = None  # set where a whole chunk's were found at once
+        self._small: Json | None = None  # set where a whole chunk's were found at once
 
     @property
     def features(self) -> dict[str, Any]:
         """Every feature but the picture: a scalar for one value and an array for several, or for objects."""
         stored, schema = self._example.features, self._decoder.schema
-        found = {}
+        found: dict[str, object] = {}
         for key in sorted(stored):
             if schema.image is None or key != schema.image.key:
                 is_list = keys.is_per_object(key) or key in schema.boxes or key.endswith(SHAPE)
@@ -57,17 +66,17 @@ class Record:
         }
 
     @property
-    def boxes(self) -> Any:
+    def boxes(self) -> np.ndarray | None:
         """Rows of ymin, xmin, ymax, xmax as stored, or None if the schema has no boxes."""
         return self._located(self._decoder.boxes) if self._decoder.schema.boxes else None
 
     @property
-    def masks(self) -> Any:
+    def masks(self) -> np.ndarray | None:
         """Objects x height x width, or height x width classes, at the stored size. None if there are none."""
         return self._located(self._decoder.masks) if self._decoder.schema.masks else None
 
     @property
-    def label_names(self) -> Any:
+    def label_names(self) -> list[str]:
         """A name for each label."""
         decoder = self._decoder
         return decoder.label_names(self._example if decoder.schema.label_text else None, self.label)
@@ -89,16 +98,15 @@ class Record:
     def _example(self) -> Example:
         if isinstance(self._stored, bytes):
             self._stored = parse_example(self._stored)
-        example: Example = self._stored
-        return example
+        return self._stored
 
     @property
-    def _small_features(self) -> dict[str, Any]:
+    def _small_features(self) -> Json:
         if self._small is None:
             return small_features(self._example.features, self._decoder.schema._pixel_keys)
         return self._small
 
-    def _located(self, read: Callable[[Example], Any]) -> Any:
+    def _located(self, read: Callable[[Example], T]) -> T:
         try:
             return read(self._example)
         except DataError as error:
@@ -116,9 +124,10 @@ class Batch(Record):
 
     @classmethod
     def of(cls, records: list[Record]) -> Batch:
-        image, label, *place = (_gather([getattr(one, name) for one in records]) for name in Record.__slots__[:3])
-        place += [np.array([getattr(one, name) for one in records]) for name in ("index", "offset")]
-        return cls(image, label, place, lambda: records)
+        images, labels = _gather([one.image for one in records]), _gather([one.label for one in records])
+        paths = stack([one.path for one in records])
+        indices, offsets = np.array([one.index for one in records]), np.array([one.offset for one in records])
+        return cls(images, labels, (paths, indices, offsets), lambda: records)
 
     features = property(lambda self: self._by_key("features"))
     feature_lists = property(lambda self: self._by_key("feature_lists"))
@@ -134,11 +143,11 @@ class Batch(Record):
         return {key: stack([found.get(key) for found in each]) for key in sorted({key for one in each for key in one})}
 
 
-def _gather(values: list[Any]) -> Any:
+def _gather(values: Sequence[object]) -> np.ndarray | None:
     return None if all(value is None for value in values) else stack(values)
 
 
-def _plain(values: Values, is_list: bool) -> Any:
+def _plain(values: Values, is_list: bool) -> bytes | np.generic | np.ndarray:
     if len(values) == 1 and not is_list:
         return values[0]  # type: ignore[misc]
     # An object array, because NumPy's own byte strings lose trailing NULs.

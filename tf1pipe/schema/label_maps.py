@@ -9,7 +9,7 @@ import itertools
 import json
 import os
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tf1pipe.errors import DataError, Place
 from tf1pipe.files import storage
@@ -22,6 +22,7 @@ _USUAL = re.compile(
     r"|features\.json|dataset_info\.json|batches\.meta\.txt|fine_label_names\.txt|vocab\w*vocabulary"
 )
 _TOKEN = re.compile(r"""#[^\n]*|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[{}<>]|[\w.+-]+|["']""")
+_BRACES = {"{": 1, "<": 1, "}": -1, ">": -1}
 _IDS = ("id", "class_id", "label_id", "index")
 _NAMES = ("display_name", "name", "class_name", "label_name", "label", "class", "category")
 _HEADINGS = {*_IDS, *_NAMES}
@@ -76,6 +77,7 @@ def read_label_map(path: str, label_key: str = "label") -> LabelMap | None:
 
 
 def _from_pbtxt(text: str) -> LabelMap | None:
+    # Not protobuf's text_format: it refuses an unquoted name, as in `name: cat`, which label maps in use have.
     tokens = [token for token in _TOKEN.findall(text) if not token.startswith("#")]
     if "item" not in tokens:
         return None
@@ -84,7 +86,7 @@ def _from_pbtxt(text: str) -> LabelMap | None:
     for before, token in zip(["", *tokens], tokens):
         if token in "\"'":
             raise ValueError(f"a quote is not closed after {before!r}")
-        depth += (token in "{<") - (token in "}>")
+        depth += _BRACES.get(token, 0)
         if depth == 1 and before in ("id", "name", "display_name"):
             item[before] = _unescaped(token[1:-1]) if token[0] in "\"'" else token
         if depth == 0 and token in "}>":
@@ -104,7 +106,7 @@ def _unescaped(text: str) -> str:
     return to_text(re.sub(known, lambda match: codecs.escape_decode(match[0])[0], text.encode()))
 
 
-def _from_json(data: Any, label_key: str) -> LabelMap | None:
+def _from_json(data: object, label_key: str) -> LabelMap | None:
     if isinstance(data, list) and all(isinstance(name, str) for name in data):
         return LabelMap(dict(enumerate(data)), False)
     if isinstance(data, list) and all(isinstance(item, dict) and {"id", "name"} <= set(item) for item in data):
@@ -119,7 +121,7 @@ def _from_json(data: Any, label_key: str) -> LabelMap | None:
     return LabelMap(dict(enumerate(names)), True) if names else None
 
 
-def _nested_names(data: Any, key: str, inside: bool) -> list[str] | None:
+def _nested_names(data: object, key: str, inside: bool) -> list[str] | None:
     """TensorFlow Datasets nests a list of ``names`` somewhere under the label's key."""
     if not isinstance(data, dict):
         return None
@@ -138,8 +140,8 @@ def _from_lines(text: str) -> LabelMap | None:
     if table:
         return table
     lines = [line.rstrip(",;") for line in lines]
-    if lines and {word.strip('"') for word in re.split(r"\s*[,;\t ]\s*", lines[0].lower())} <= _HEADINGS | {""}:
-        lines = lines[re.search(r"\w\W+\w", lines[0]) is not None :]
+    if lines and _is_header(lines[0]):
+        lines = lines[1:]
     forms = [
         r'"?(?P<id>-?\d+)(\.0+)?"?\s*[:,;\t=]\s*(?P<name>.+)',
         r"(?P<id>-?\d+) +(?P<name>.+)",
@@ -153,6 +155,12 @@ def _from_lines(text: str) -> LabelMap | None:
         if len(pairs) * 2 > len(lines):
             raise ValueError(f"most lines pair an id with a name, but {lines[matches.index(None)]!r} does not")
     return LabelMap(dict(enumerate(map(_unquoted, lines))), False)
+
+
+def _is_header(line: str) -> bool:
+    """Two or more titles. One alone, such as ``label``, may be the name of a class."""
+    words = {word.strip('"') for word in re.split(r"\s*[,;\t ]\s*", line.lower())}
+    return words <= _HEADINGS | {""} and re.search(r"\w\W+\w", line) is not None
 
 
 def _from_table(lines: list[str]) -> LabelMap | None:

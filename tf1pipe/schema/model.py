@@ -7,7 +7,7 @@ import json
 import numbers
 import os
 from dataclasses import dataclass
-from typing import Any, Mapping
+from typing import Any, Mapping, Tuple, Union
 
 import numpy as np
 
@@ -19,6 +19,9 @@ FORMAT_VERSION = 1
 LISTS = {"int64_list": "int64", "float_list": "float32"}
 ENCODINGS = (*FORMATS, "raw", "tensor", "text", *LISTS)
 WRAPPINGS = ("base64", "repr", "split")
+_A_SHAPE = "a list of positive sizes or keys, with at most one -1"
+
+Shape = Tuple[Union[int, str], ...]  # sizes, or the keys that hold them
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,7 @@ class Field:
     key: str
     encoding: str = "raw"
     dtype: str | None = None
-    shape: tuple[int | str, ...] | str | None = None
+    shape: Shape | str | None = None
     layout: str = "hwc"
     bgr: bool = False
     wrapping: str | None = None  # base64, repr (the printed form of a bytes object) or split (a string for each byte)
@@ -129,15 +132,24 @@ def split_size(size: str) -> tuple[str, int | None]:
     return (key, int(position[:-1])) if bracket and size.endswith("]") and position[:-1].isdecimal() else (size, None)
 
 
-def checked_shape(shape: Any) -> tuple[int | str, ...]:
-    sizes = list(shape) if isinstance(shape, (list, tuple, np.ndarray)) else [shape]
-    sizes = [-1 if size is None else int(size) if isinstance(size, numbers.Integral) else size for size in sizes]
-    valid = all(isinstance(size, str) or isinstance(size, int) and (size > 0 or size == -1) for size in sizes)
-    _expect(valid and sizes.count(-1) <= 1, "shape", shape, "a list of positive sizes or keys, with at most one -1")
-    return tuple(sizes)
+def checked_shape(shape: object) -> Shape:
+    listed = shape if isinstance(shape, (list, tuple, np.ndarray)) else [shape]
+    sizes = tuple(_checked_size(size, shape) for size in listed)
+    _expect(sizes.count(-1) <= 1, "shape", shape, _A_SHAPE)
+    return sizes
 
 
-def _expect(holds: bool, name: str, value: Any, expected: str) -> None:
+def _checked_size(size: object, shape: object) -> int | str:
+    if isinstance(size, str):
+        return size
+    if size is None:
+        return -1
+    number = int(size) if isinstance(size, numbers.Integral) else 0
+    _expect(number > 0 or number == -1, "shape", shape, _A_SHAPE)
+    return number
+
+
+def _expect(holds: bool, name: str, value: object, expected: str) -> None:
     if not holds:
         raise UsageError(f"{name} must be {expected}, not {value!r:.80}.")
 

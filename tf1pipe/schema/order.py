@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import numbers
 from dataclasses import dataclass
-from typing import Any
 
 from tf1pipe.errors import UsageError
 
 SHUFFLE_RECORDS, SHUFFLE_BYTES = 10_000, 256 << 20  # the shuffle buffer holds whichever is less
 
 
-def check_count(name: str, value: Any, least: int = 1) -> None:
-    if value is not None and (isinstance(value, bool) or not isinstance(value, numbers.Integral) or value < least):
+def check_count(name: str, value: object, least: int = 1) -> None:
+    if value is not None and (isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least):
         raise UsageError(f"{name} must be a whole number of at least {least}, not {value!r}.")
 
 

@@ -6,7 +6,7 @@ import itertools
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from functools import partial
-from typing import Any, Iterator
+from typing import Any, Iterator, List, Union
 
 import numpy as np
 
@@ -22,17 +22,22 @@ from tf1pipe.parallel.workers import usable_cores
 from tf1pipe.readers.ahead import ahead
 from tf1pipe.readers.base import read_spans
 from tf1pipe.readers.direct import DirectReader
-from tf1pipe.readers.engines import Engine, Pair
-from tf1pipe.schema.decode.decoder import stack
+from tf1pipe.readers.engines import Decoded, Engine
+from tf1pipe.schema.decode.decoder import Label, stack
 from tf1pipe.schema.decode.spans import Span
 from tf1pipe.schema.order import check_count
+from tf1pipe.schema.overrides import SchemaOrPath
+
+Loaded = Union[np.ndarray, List[Any]]  # a list where the records differ in shape
 
 _CHUNK_BYTES = 16 << 20  # large enough that two threads seldom want the interpreter at once
 _MOST_GUESSED = 1 << 30  # bytes that are set aside on an estimate
 _PER_TASK = 8  # pictures
 
 
-def load(files: Files, schema: Any = None, *, limit: int | None = None, **options: Any) -> tuple[Any, Any]:
+def load(
+    files: Files, schema: SchemaOrPath | None = None, *, limit: int | None = None, **options: Any
+) -> tuple[Loaded, Loaded | None]:
     """``images, labels`` in file order: exact values, channels last.
 
     Each is one array, or a list where the records differ in shape; ``resize=(height, width)`` makes the pictures
@@ -47,7 +52,8 @@ def load(files: Files, schema: Any = None, *, limit: int | None = None, **option
     size = sum(source.size for source in sources if source.compression == "none")
     images, labels = _Growing(), _Growing()
     # Pillow releases the interpreter while it decodes. For raw pixels, threads would cost more than they save.
-    is_heavy = decoder.resize or decoder.schema.image and decoder.schema.image.is_picture
+    is_encoded = decoder.schema.image is not None and decoder.schema.image.is_picture
+    is_heavy = is_encoded or decoder.resize is not None
     count = 2 * usable_cores()  # a thread also waits for the interpreter
     with ThreadPoolExecutor(count) as threads, ExitStack() as scope:
         read = read_chunks if limit else partial(_read_ahead, scope)
@@ -60,15 +66,15 @@ def load(files: Files, schema: Any = None, *, limit: int | None = None, **option
             # Room that is never written to costs nothing, and growing does. But pictures that differ make a list.
             likely = min(int(1.1 * size / (span.chunk.lengths.mean() + 16)), limit or size)
             if pairs is None:
-                span.copy_images(decoder, images.reserve(span.checked[0].images[0], span.size, likely))
+                span.copy_images(decoder, images.reserve(span.first_image, span.size, likely))
                 if span.labels is not None:
                     labels.reserve(span.labels[0], span.size, likely)[...] = span.labels
             for at, pair in enumerate(pairs or ()):
                 if isinstance(pair, DataError):
                     reader._bad(pair.at(span.chunk.place(at)))
                 else:
-                    images.reserve(pair[0], 1, likely if decoder.resize else 0)[0] = pair[0]
-                    labels.append(pair[1])
+                    images.reserve(pair.image, 1, likely if decoder.resize else 0)[0] = pair.image
+                    labels.append(pair.label)
     return images.result(), labels.result() if decoder.schema.label else None
 
 
@@ -79,7 +85,7 @@ def _read_ahead(scope: ExitStack, source: Source, limits: Limits) -> Iterator[Ch
     return scope.enter_context(closing(ahead(read_chunks(source, limits._replace(chunk_bytes=_CHUNK_BYTES)))))
 
 
-def _tasks(spans: Iterator[Span | DataError], limit: int | None) -> Iterator[Any]:
+def _tasks(spans: Iterator[Span | DataError], limit: int | None) -> Iterator[Span | DataError]:
     """Spans cut to a size that keeps every thread busy, up to the limit."""
     room = limit or float("inf")
     for span in spans:
@@ -88,16 +94,18 @@ def _tasks(spans: Iterator[Span | DataError], limit: int | None) -> Iterator[Any
             room -= 1
         else:
             span = span.cut(0, int(min(room, span.size)))
-            step = span.size if span.pixels or span.chunk.lengths.max() < 4096 else _PER_TASK
+            step = span.size if span.is_uniform or span.chunk.lengths.max() < 4096 else _PER_TASK
             yield from (span.cut(start, start + step) for start in range(0, span.size, step))
             room -= span.size
         if room <= 0:
             return
 
 
-def _decode(engine: Engine, span: Span | DataError) -> tuple[Span | DataError, list[Pair] | None]:
+def _decode(engine: Engine, span: Span | DataError) -> tuple[Span | DataError, list[Decoded] | None]:
     """A uniform span gets no pairs, as it is copied whole."""
-    if isinstance(span, DataError) or span.pixels and not engine.decoder.resize:
+    if isinstance(span, DataError):
+        return span, None
+    if span.is_uniform and not engine.decoder.resize:
         return span, None
     return span, list(engine.each(span))
 
@@ -108,26 +116,27 @@ class _Growing:
     def __init__(self) -> None:
         self._array: np.ndarray | None = None
         self._count = 0
-        self._rest: list[Any] = []  # runs of the values after those
+        self._rest: list[np.ndarray | list[Label]] = []  # runs of the values after those
 
-    def append(self, value: Any) -> None:
+    def append(self, value: Label) -> None:
         self._rest.append([value])
 
-    def reserve(self, like: Any, count: int, expected: int = 0) -> np.ndarray:
+    def reserve(self, like: np.ndarray, count: int, expected: int = 0) -> np.ndarray:
         """Room for the next ``count`` values, to be filled before the next call."""
         if self._array is None and not self._rest:
             guess = min(expected, _MOST_GUESSED // max(like.nbytes, 1))
             self._array = np.empty((max(guess, count), *like.shape), like.dtype)
         array = self._array
         if array is None or self._rest or (array.shape[1:], array.dtype) != (like.shape, like.dtype):
-            self._rest.append(np.empty((count, *like.shape), like.dtype))
-            return self._rest[-1]
+            run = np.empty((count, *like.shape), like.dtype)
+            self._rest.append(run)
+            return run
         start, self._count = self._count, self._count + count
         if self._count > len(array):
             array.resize((max(self._count, len(array) * 5 // 4), *like.shape), refcheck=False)
         return array[start : self._count]
 
-    def result(self) -> Any:
+    def result(self) -> Loaded:
         array = self._array
         if array is not None:
             array.resize((self._count, *array.shape[1:]), refcheck=False)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import colorsys
 import os
-from typing import Any
 
 import numpy as np
 
@@ -41,6 +40,6 @@ def sample_bytes() -> bytes:
     return b"".join(frames)
 
 
-def write_sample(path: str | os.PathLike[Any]) -> None:
+def write_sample(path: str | os.PathLike[str]) -> None:
     with open(path, "wb") as file:
         file.write(sample_bytes())

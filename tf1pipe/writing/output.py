@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import random
 from contextlib import ExitStack, suppress
-from typing import Any, Hashable, Iterable, Mapping, Sequence
+from typing import Hashable, Iterable, Mapping, Sequence
 
 from tf1pipe.errors import Place, warn
 from tf1pipe.schema.label_maps import format_label_map
@@ -38,7 +38,8 @@ class Output:
         if stratum not in self._strata and len(self._strata) >= _MOST_STRATA:
             stratum = None
         number = self._strata.setdefault(stratum, len(self._strata))
-        self._sizes += [0] * (number == len(self._sizes))
+        if number == len(self._sizes):
+            self._sizes.append(0)
         self._sizes[number] += 1
         self._spool.add(number, payload)
 
@@ -74,7 +75,7 @@ class Output:
 
     def _distribute(self, spool: Spool) -> None:
         plan, generator = self.plan, random.Random(self.plan.seed)
-        splits: dict[Any, Spool] = {None: spool}
+        splits: dict[str | None, Spool] = {None: spool}
         if plan.split:
             splitter = Splitter(list(plan.split.values()), self._sizes, generator)
             splits = {name: self._new_spool() for name in plan.split}

@@ -7,7 +7,7 @@ import os
 import random
 import re
 from dataclasses import dataclass
-from typing import Any, Mapping, Sequence
+from typing import Mapping, Sequence
 
 from tf1pipe.errors import UsageError
 from tf1pipe.schema.label_maps import own_sidecar
@@ -19,7 +19,7 @@ SHARD_BYTES = 200_000_000  # at most, so that several shards are at least half t
 @dataclass(frozen=True)
 class Plan:
     path: str  # one file, or the prefix of the shards
-    shards: Any = None  # a number, or "auto"
+    shards: int | str | None = None  # a number, or "auto"
     split: Mapping[str, float] | None = None
     compression: str | None = None  # None: gzip if the path ends in .gz
     shuffle: bool = False
@@ -53,13 +53,14 @@ class Plan:
         """The files for a split that holds ``size`` bytes."""
         if not self.is_sharded:
             return [self.path]
-        count = max(math.ceil(size / SHARD_BYTES), 1) if self.shards == "auto" else self.shards or 1
+        count = max(math.ceil(size / SHARD_BYTES), 1) if self.shards == "auto" else int(self.shards or 1)
         prefix, suffix = self._parts()
         return [f"{prefix}{f'-{split}' if split else ''}-{at:05d}-of-{count:05d}{suffix}" for at in range(count)]
 
     def existing(self) -> list[str]:
         """What this output would replace: its shards too, however many there were last time."""
-        found = [path for path in [self.names_path] + [self.path] * (not self.is_sharded) if os.path.lexists(path)]
+        single_files = [self.names_path] if self.is_sharded else [self.names_path, self.path]
+        found = [path for path in single_files if os.path.lexists(path)]
         prefix, suffix = self._parts()
         folder, name = os.path.split(prefix)
         if self.is_sharded and os.path.isdir(folder or "."):
@@ -74,7 +75,8 @@ class Plan:
 
 
 def shard_sizes(count: int, shards: int) -> list[int]:
-    return [count // shards + (at < count % shards) for at in range(shards)]
+    size, left_over = divmod(count, shards)
+    return [size + 1 if at < left_over else size for at in range(shards)]
 
 
 class Splitter:

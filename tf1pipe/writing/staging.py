@@ -7,7 +7,7 @@ import shutil
 import tempfile
 import zlib
 from contextlib import contextmanager
-from typing import IO, Any, Iterable, Iterator, Sequence
+from typing import IO, Iterable, Iterator, Sequence
 
 from tf1pipe.errors import Place, UsageError
 from tf1pipe.files.storage import is_url
@@ -66,7 +66,7 @@ class Staging:
     def __enter__(self) -> Staging:
         return self
 
-    def __exit__(self, *exception: Any) -> None:
+    def __exit__(self, *exception: object) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def scratch(self) -> str:

@@ -45,7 +45,7 @@ class Writer:
         self._output = Output(self._plan, self._overwrite)
         return self
 
-    def __exit__(self, kind: Any, *exception: Any) -> None:
+    def __exit__(self, kind: type[BaseException] | None, *exception: object) -> None:
         output, self._output = self._output, None
         if output is None:
             if kind is None:

@@ -100,7 +100,7 @@ def test_a_compressed_file_cut_or_flipped_anywhere_is_never_silently_short(sourc
         found, error = read(source_of(data[:at]))
         assert error is not None and found == payloads[: len(found)]
         found, error = read(source_of(data[:at] + bytes([data[at] ^ 4]) + data[at + 1 :]))
-        assert found == payloads or error and set(found) <= set(payloads)
+        assert set(found) <= set(payloads) if error else found == payloads
 
 
 @given(PAYLOADS, st.data())

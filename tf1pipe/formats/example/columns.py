@@ -57,7 +57,9 @@ class Column(NamedTuple):
             if ((byte >= 0x80) != (at < self.sizes - 1)).any():
                 return None
             # Protobuf writers end no number in a zero byte, and put only the sign in a tenth.
-            if at and ((byte == 0) & (at < self.sizes)).any() or at == 9 and (byte > 1).any():
+            if at and ((byte == 0) & (at < self.sizes)).any():
+                return None
+            if at == 9 and (byte > 1).any():
                 return None
             values |= (byte & 0x7F).astype(np.uint64) << np.uint64(7 * at)
         return values.view(np.int64)
@@ -173,7 +175,9 @@ def _parse_entry(entry: bytes) -> tuple[str, str, int, int] | None:
         at, value_end = _contents(entry, at, 0x0A)
     except (LookupError, ValueError):
         return None
-    if not end == feature_end == list_end == value_end > at or kind == "float_list" and (end - at) % 4:
+    if not end == feature_end == list_end == value_end > at:
+        return None
+    if kind == "float_list" and (end - at) % 4:
         return None
     return key, kind, at, end - at
 

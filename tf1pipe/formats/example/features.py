@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any, List, Mapping, NamedTuple, Tuple, Union
+from typing import List, Mapping, NamedTuple, Tuple, Union
 
 import numpy as np
-from google.protobuf.message import DecodeError
+from google.protobuf.message import DecodeError, Message
 
 from tf1pipe.errors import DataError
 from tf1pipe.files.signatures import sniff_format
@@ -65,7 +65,7 @@ def serialize_example(features: Mapping[str, Values], lists: Mapping[str, list[V
     return payload
 
 
-def _store(feature: Any, values: Values) -> None:
+def _store(feature: Message, values: Values) -> None:
     feature.SetInParent()
     if not isinstance(values, tuple):
         stored = getattr(feature, kind_of(values))
@@ -73,7 +73,7 @@ def _store(feature: Any, values: Values) -> None:
         stored.value.extend(values if isinstance(values, list) else values.tolist())
 
 
-def _key(entry: Any) -> str:
+def _key(entry: Message) -> str:
     key: str = entry.key.decode()
     # A nested message reads as an entry with no value, whose key is that message's bytes.
     if not key.isprintable() and not entry.HasField("value"):
@@ -81,7 +81,7 @@ def _key(entry: Any) -> str:
     return key
 
 
-def _values(feature: Any) -> Values:
+def _values(feature: Message) -> Values:
     kind = feature.WhichOneof("kind")
     if kind == "int64_list":
         return np.array(feature.int64_list.value[:], np.int64)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import base64
 import math
-from typing import Any, Mapping
+from typing import Any, Container, Dict, Mapping
 
 import numpy as np
 
@@ -12,10 +12,12 @@ from tf1pipe.files.text import is_text
 from tf1pipe.formats.example.columns import Column
 from tf1pipe.formats.example.features import Values
 
+Json = Dict[str, Any]  # a JSON object, as json.dumps takes it
+
 _SMALL_COUNT, _SMALL_BYTES = 128, 512
 
 
-def to_json(values: Values) -> list[Any]:
+def to_json(values: Values) -> list[object]:
     """Text as strings, other bytes as ``{"base64": ...}``, and NaN and the infinities, which JSON lacks, as strings."""
     if not isinstance(values, np.ndarray):
         return [data.decode() if is_text(data) else {"base64": base64.b64encode(data).decode()} for data in values]
@@ -26,7 +28,7 @@ def to_json(values: Values) -> list[Any]:
     return [number if math.isfinite(number) else str(number) for number in numbers]
 
 
-def small_features(features: Mapping[str, Values], leave_out: Any = ()) -> dict[str, Any]:
+def small_features(features: Mapping[str, Values], leave_out: Container[str] = ()) -> Json:
     """The features that are short enough to read; a single value stands alone."""
     small = {}
     for key in sorted(features):
@@ -40,8 +42,8 @@ def small_features(features: Mapping[str, Values], leave_out: Any = ()) -> dict[
 
 
 def small_features_of_columns(
-    columns: Mapping[str, Column], first: Mapping[str, Values], leave_out: Any
-) -> list[dict[str, Any]] | None:
+    columns: Mapping[str, Column], first: Mapping[str, Values], leave_out: Container[str]
+) -> list[Json] | None:
     """The fast path of :func:`small_features`, for records that differ from the ``first`` only in single integers."""
     varying = {key: one.integers() for key, one in columns.items() if key not in leave_out and not one.is_constant()}
     if any(numbers is None for numbers in varying.values()):

@@ -7,10 +7,9 @@ protobuf release. Maps are declared as the repeated entries that they are on the
 from __future__ import annotations
 
 import warnings
-from typing import Any
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
-from google.protobuf.message import DecodeError
+from google.protobuf.message import DecodeError, Message
 
 # name: (field name, number, type); * repeats, + repeats packed, | is part of the message's one-of
 _MESSAGES = {
@@ -42,7 +41,7 @@ _MESSAGES = {
 }
 
 
-def _build_pool() -> Any:
+def _build_pool() -> descriptor_pool.DescriptorPool:
     kinds = descriptor_pb2.FieldDescriptorProto
     file = descriptor_pb2.FileDescriptorProto(name="tf1pipe.proto", package="tf1pipe", syntax="proto2")
     for name, fields in _MESSAGES.items():
@@ -76,7 +75,7 @@ Tensor = _class_of(_POOL.FindMessageTypeByName("tf1pipe.Tensor"))
 warnings.filterwarnings("error", "Unexpected end-group tag", RuntimeWarning, __name__)
 
 
-def parse_whole(kind: Any, data: bytes) -> Any:
+def parse_whole(kind: type[Message], data: bytes) -> Message:
     """Protobuf 3 stops at a zero or end-group tag with only a warning, and keeps the part before it."""
     message = kind()
     try:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import re
 import warnings
-from typing import Any
+from typing import IO
 
 import numpy as np
 from google.protobuf.message import DecodeError
@@ -63,7 +63,7 @@ def _from_proto(data: bytes) -> np.ndarray | None:
     return values.reshape(shape)
 
 
-def read_npy_header(file: Any) -> tuple[tuple[int, ...], bool, np.dtype]:
+def read_npy_header(file: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:
     """The shape, whether the order is Fortran's, and the dtype. Raises ValueError."""
     try:
         version = np.lib.format.read_magic(file)

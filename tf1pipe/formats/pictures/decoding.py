@@ -7,13 +7,16 @@ import re
 import struct
 import warnings
 import zlib
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from tf1pipe.errors import DataError, warn
 from tf1pipe.files.limits import DEFAULT_LIMITS, Limits
 from tf1pipe.files.signatures import sniff_format
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 FORMATS = ("jpeg", "png", "bmp", "gif", "webp", "tiff")
 EXTENSIONS = {**{name: name for name in FORMATS}, "jpeg": "jpg"}
@@ -81,7 +84,7 @@ def decode_picture(picture: Picture, indices: bool = False) -> np.ndarray:
     return array.reshape(*array.shape[:2], -1).astype(picture.dtype, copy=False)
 
 
-def load_picture(picture: Picture, indices: bool = False, scale: int = 1) -> Any:
+def load_picture(picture: Picture, indices: bool = False, scale: int = 1) -> Image.Image:
     """The decoded Pillow image, in the mode that :func:`decode_picture` reports. ``scale`` shrinks a JPEG."""
     try:
         image = _open(picture.data, picture.format)
@@ -127,7 +130,7 @@ def _open(data: bytes, name: str) -> Any:
         return Image.open(io.BytesIO(data), formats=[name.upper()])
 
 
-def _plain_mode(image: Any) -> str:
+def _plain_mode(image: Image.Image) -> str:
     mode: str = image.mode
     if mode in ("P", "PA"):
         return "RGBA" if mode == "PA" or "transparency" in image.info else "RGB"

@@ -6,9 +6,12 @@ import io
 import re
 import struct
 import zlib
-from typing import Any, Sequence
+from typing import TYPE_CHECKING, Any, Sequence
 
 import numpy as np
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 # Without chroma subsampling, small pictures keep their colours.
 JPEG_SETTINGS = {"quality": 95, "subsampling": 0}
@@ -18,7 +21,7 @@ _RESTART = re.compile(rb"\xff[\xd0-\xd7]")
 _STRIP_PIXELS = 1 << 18
 
 
-def to_pillow(array: np.ndarray) -> Any:
+def to_pillow(array: np.ndarray) -> Image.Image:
     """A Pillow image of a uint8 array with one to four channels, or none."""
     from PIL import Image
 
@@ -82,7 +85,7 @@ def encode_npy(array: np.ndarray) -> bytes:
     return file.getvalue()
 
 
-def _save(image: Any, name: str, **settings: Any) -> bytes:
+def _save(image: Image.Image, name: str, **settings: Any) -> bytes:
     file = io.BytesIO()
     image.save(file, name, **settings)
     return file.getvalue()

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from tf1pipe.errors import DataError, UsageError
@@ -15,7 +13,7 @@ _LARGE_JPEG = 256 * 256  # pixels
 _LEAST_SHARE = 0.8  # of each wanted side
 
 
-def checked_size(size: Any) -> tuple[int, int] | None:
+def checked_size(size: object) -> tuple[int, int] | None:
     if size is None:
         return None
     sides = list(size) if isinstance(size, (tuple, list, np.ndarray)) else []
@@ -31,9 +29,8 @@ def decode_resized(picture: Picture, size: tuple[int, int]) -> np.ndarray:
     height, width, _ = picture.shape
     room = min(height / size[0], width / size[1]) / _LEAST_SHARE
     is_reducible = picture.format == "jpeg" and height * width >= _LARGE_JPEG
-    scale = next(
-        scale for scale in (8, 4, 2, 1) if scale == 1 or is_reducible and scale <= min(room, height / 16, width / 16)
-    )
+    most = min(room, height / 16, width / 16) if is_reducible else 1
+    scale = next((scale for scale in (8, 4, 2) if scale <= most), 1)
     image = load_picture(picture, scale=scale)
     # The reduced decoding has smoothed it once already, and may end in part of a pixel.
     resized = image.resize(size[::-1], _BILINEAR if scale == 1 else _BICUBIC, (0, 0, width / scale, height / scale))

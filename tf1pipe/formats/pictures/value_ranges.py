@@ -9,9 +9,13 @@ import numpy as np
 ValueRange = Tuple[float, float]
 
 
+def is_one_picture(shape: tuple[int, ...]) -> bool:
+    """Height x width, with at most four channels."""
+    return shape[2] <= 4 if len(shape) == 3 else len(shape) == 2
+
+
 def fits_a_picture(shape: tuple[int, ...], dtype: object) -> bool:
-    is_flat = len(shape) == 2 or len(shape) == 3 and shape[2] <= 4
-    return is_flat and min(shape) > 0 and not str(dtype).startswith("complex")
+    return is_one_picture(shape) and min(shape) > 0 and not str(dtype).startswith("complex")
 
 
 def extremes(arrays: Iterable[np.ndarray]) -> ValueRange | None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import struct
 from functools import lru_cache
-from typing import Any
 
 import google_crc32c
 import numpy as np
@@ -23,7 +22,7 @@ def frame(payload: bytes) -> bytes:
     return b"".join([length, struct.pack("<I", masked_crc(length)), payload, struct.pack("<I", masked_crc(payload))])
 
 
-def at_every_byte(data: np.ndarray, dtype: Any) -> np.ndarray:
+def at_every_byte(data: np.ndarray, dtype: np.dtype | str) -> np.ndarray:
     """A view whose item i is the ``dtype`` value that starts at byte i, so that one index gathers many values."""
     dtype = np.dtype(dtype)
     return np.ndarray((max(len(data) - dtype.itemsize + 1, 0),), dtype, data, strides=(1,))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple, Sequence
+from typing import Any, NamedTuple, Sequence, Union
 
 import numpy as np
 
@@ -15,13 +15,16 @@ from tf1pipe.formats.pictures.resizing import decode_resized, resize_array
 from tf1pipe.schema.decode.numpy_ops import missing_key, read_values, swap_red_and_blue
 from tf1pipe.schema.model import LISTS, Field, Schema
 
+StoredImage = Union[np.ndarray, Picture]  # raw pixels, or an encoded picture whose header is sound
+Label = Union[np.generic, str, np.ndarray, None]  # one number or text, several or an array of them, or no label
+
 
 class Checked(NamedTuple):
     """A record that fits its schema as far as can be told without decoding a picture."""
 
     example: Example
-    images: list[Any]  # arrays, or pictures whose header is sound
-    label: Any
+    images: list[StoredImage]
+    label: Label
 
 
 def stack(values: Sequence[Any]) -> np.ndarray:
@@ -39,7 +42,7 @@ def stack(values: Sequence[Any]) -> np.ndarray:
     return ragged
 
 
-def _type_of(array: Any) -> Any:
+def _type_of(array: np.ndarray | np.generic) -> str | np.dtype:
     return "text" if array.dtype.kind == "U" else array.dtype
 
 
@@ -57,7 +60,7 @@ class Decoder(NamedTuple):
             raise DataError(f"{field.key!r} is empty: it holds no picture.")
         return Checked(example, images, self.label(example))
 
-    def image(self, images: list[Any], field: Field | None = None) -> np.ndarray | None:
+    def image(self, images: list[StoredImage], field: Field | None = None) -> np.ndarray | None:
         """Decode what :meth:`check` found."""
         field = field or self.schema.image
         if field is None:
@@ -65,7 +68,7 @@ class Decoder(NamedTuple):
         arrays = [self.pixels(field, image) for image in images]
         return stack(arrays) if field.many or len(arrays) > 1 else arrays[0]
 
-    def pixels(self, field: Field, image: Picture | np.ndarray) -> Any:
+    def pixels(self, field: Field, image: StoredImage) -> Any:
         """One picture as an array that the caller may change."""
         try:
             if not isinstance(image, Picture):
@@ -77,7 +80,7 @@ class Decoder(NamedTuple):
             raise DataError(f"{field.key!r} {error.cause}", error.remedy, kind=error.kind) from None
         return swap_red_and_blue(array) if field.bgr else array
 
-    def label(self, example: Example) -> Any:
+    def label(self, example: Example) -> Label:
         """A scalar or text for one label, an array for several or none, and None if the schema has no label."""
         field = self.schema.label
         if field is None:
@@ -94,30 +97,27 @@ class Decoder(NamedTuple):
             return flat[0] if flat.size == 1 and not field.many else flat
         return stack(values) if field.many or len(values) > 1 else np.array(values[0])[()]
 
-    def label_names(self, example: Example | None, label: Any) -> list[str]:
+    def label_names(self, example: Example | None, label: Label) -> list[str]:
         """A name for each label: the record's own text, a class name, or else the label itself."""
         if label is None or self.has_array_label(label):
             return []
         labels = np.ravel(label).tolist()
-        texts = example and example.features.get(self.schema.label_text or "")
+        texts = example.features.get(self.schema.label_text or "") if example else None
         texts = texts if isinstance(texts, list) and len(texts) == len(labels) else [b""] * len(labels)
         names = self.schema.class_names
         shown = [f"{value:g}" if isinstance(value, float) else str(value) for value in labels]
         return [to_text(text) or names.get(value, plain) for text, value, plain in zip(texts, labels, shown)]
 
-    def has_array_label(self, label: Any) -> bool:
+    def has_array_label(self, label: Label) -> bool:
         """Whether the label is one array, as opposed to a list of labels."""
         field = self.schema.label
-        if (
-            field is None
-            or field.encoding == "text"
-            or not isinstance(label, np.ndarray)
-            or not label.ndim * label.size
-        ):
+        if field is None or field.encoding == "text":
+            return False
+        if not isinstance(label, np.ndarray) or label.ndim == 0 or label.size == 0:
             return False
         if field.encoding in LISTS:
             return field.shape is not None
-        return not (field.many and np.ndim(label) == 1 and label.dtype != object)
+        return not (field.many and label.ndim == 1 and label.dtype != object)
 
     def boxes(self, example: Example) -> np.ndarray | None:
         """One row of ymin, xmin, ymax, xmax for each box, in the stored units."""
@@ -131,7 +131,8 @@ class Decoder(NamedTuple):
         counts = [len(side) for side in sides]
         if any(isinstance(side, list) and side for side in sides):
             raise DataError(f"the box key {keys[0]!r} or one beside it holds bytes instead of numbers.")
-        if len(set(counts)) > 1 or len(keys) == 1 and counts[0] % 4:
+        in_fours = counts[0] % 4 == 0 if len(keys) == 1 else len(set(counts)) == 1
+        if not in_fours:
             listed = ", ".join(f"{key!r} has {count}" for key, count in zip(keys, counts))
             raise DataError(f"the box coordinates do not come in fours: {listed}.")
         return np.array(sides, np.float32).T.reshape(-1, 4)
@@ -142,11 +143,15 @@ class Decoder(NamedTuple):
         if field is None:
             return None
         masks = self._planes(field, example)
-        if len(masks) == 1 and not field.many or masks and field.encoding in LISTS and masks[0].ndim == 3:
+        if not masks:
+            return np.zeros((0, 0, 0), np.uint8) if field.many else None
+        is_single = len(masks) == 1 and not field.many
+        is_stacked_already = field.encoding in LISTS and masks[0].ndim == 3
+        if is_single or is_stacked_already:
             return np.array(masks[0])
         if len({mask.shape for mask in masks}) > 1:
             raise DataError(f"the masks under {field.key!r} differ in size.")
-        return np.array(masks) if masks else np.zeros((0, 0, 0), np.uint8) if field.many else None
+        return np.array(masks)
 
     def _planes(self, field: Field, example: Example) -> list[Any]:
         """The field's values, with a picture read as the classes of its pixels."""

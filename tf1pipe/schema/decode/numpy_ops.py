@@ -33,21 +33,20 @@ def read_values(field: Field, example: Example, limits: Limits = DEFAULT_LIMITS)
         raise DataError(f"{field.key!r} {error.cause}", error.remedy, kind=error.kind) from None
 
 
-def stored_values(field: Field, example: Example) -> list[Any]:
+def stored_values(field: Field, example: Example) -> list[bytes | np.ndarray]:
     """The byte strings under the field's key, or its list of numbers as one value."""
-    found: Any = (example.lists if field.in_feature_lists else example.features).get(field.key)
-    if found is None:
+    if field.key not in (example.lists if field.in_feature_lists else example.features):
         if field.optional:
             return []
         raise missing_key(field.key, example)
     expected = field.encoding if field.encoding in LISTS else "bytes_list"
-    values: list[Any] = []
-    for step in found if field.in_feature_lists else [found]:
+    values: list[bytes | np.ndarray] = []
+    for step in example.lists[field.key] if field.in_feature_lists else [example.features[field.key]]:
         if len(step) and kind_of(step) != expected:
             raise DataError(f"{field.key!r} is stored as {kind_of(step)} here, but as {expected} in the schema.")
-        if expected == "bytes_list":
-            values += [b"".join(step)] if field.wrapping == "split" and len(step) else step
-        elif len(step):
+        if isinstance(step, list):
+            values += [b"".join(step)] if field.wrapping == "split" and step else step
+        elif isinstance(step, np.ndarray) and len(step):
             values.append(step)
     return values
 
@@ -78,14 +77,17 @@ def stored_shape(field: Field, features: dict[str, Values]) -> tuple[int, ...]:
         if isinstance(size, str):
             key, position = split_size(size)
             sizes = _sizes(key, features, None if position is None else field.shape_dtype)
-            if len(sizes) != 1 if position is None else len(sizes) <= position:
+            holds_it = len(sizes) == 1 if position is None else position < len(sizes)
+            if not holds_it:
                 raise DataError(f"takes a size from {size!r}, but that key holds {len(sizes)} values.")
             size = sizes[position or 0]
         shape.append(size)
     return tuple(shape)
 
 
-class NumpyOperations(Operations):
+class NumpyOperations(Operations[bytes, Any]):
+    """An encoded picture stays a :class:`Picture`, so that checking a record does not cost its decoding."""
+
     def __init__(self, field: Field, example: Example, limits: Limits) -> None:
         self.field, self.example, self.limits = field, example, limits
 
@@ -101,9 +103,9 @@ class NumpyOperations(Operations):
         return self.run(value)
 
     def unwrap(self, value: bytes) -> bytes:
-        return (
-            value if self.field.wrapping == "split" or sniff_format(value) else unwrap(value, self.field.wrapping or "")
-        )
+        if self.field.wrapping == "split" or sniff_format(value):
+            return value
+        return unwrap(value, self.field.wrapping or "")
 
     def decode_picture(self, value: bytes) -> Picture:
         return open_picture(value, self.limits)
@@ -140,7 +142,7 @@ class NumpyOperations(Operations):
     def channels_last(self, array: np.ndarray) -> np.ndarray:
         return np.moveaxis(array, -3, -1) if array.ndim >= 3 else array
 
-    def swap_red_and_blue(self, array: Any) -> Any:
+    def swap_red_and_blue(self, array: np.ndarray | Picture) -> np.ndarray | Picture:
         return array if isinstance(array, Picture) else swap_red_and_blue(array)
 
     def _stated_dtype(self) -> str | None:
@@ -180,7 +182,7 @@ def _sizes(key: str, features: dict[str, Values], dtype: str | None) -> tuple[in
     return tuple(map(int, sizes))
 
 
-def sizes_in_bytes(data: bytes, dtype: str | None) -> list[Any]:
+def sizes_in_bytes(data: bytes, dtype: str | None) -> list[object]:
     """Sizes stored as text, as a serialised tensor, or as raw integers of ``dtype`` (None: one integer)."""
     text = data.translate(bytes.maketrans(b"()[],xL", b"       ")).split()
     if text and all(word.isdigit() for word in text):

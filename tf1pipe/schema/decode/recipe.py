@@ -2,57 +2,72 @@
 
 from __future__ import annotations
 
-from typing import Any
+from abc import ABC, abstractmethod
+from typing import Generic, TypeVar, cast
 
 from tf1pipe.schema.model import LISTS, Field
 
+# Bytes and an array in NumPy, tensors in TensorFlow, and source text in the code generator.
+Data = TypeVar("Data")
+Array = TypeVar("Array")
 
-class Operations:
-    """The steps of the recipe, for one field. ``Any`` is an array, a tensor or source text."""
 
-    def __init__(self, field: Field) -> None:
-        self.field = field
+class Operations(ABC, Generic[Data, Array]):
+    """The steps of the recipe, for one field."""
 
-    def unwrap(self, value: Any) -> Any:
-        raise NotImplementedError
+    field: Field
 
-    def decode_picture(self, value: Any) -> Any:
-        raise NotImplementedError
-
-    def parse_tensor(self, value: Any) -> Any:
-        raise NotImplementedError
-
-    def view(self, value: Any) -> Any:
-        raise NotImplementedError
-
-    def cast(self, values: Any) -> Any:
-        raise NotImplementedError
-
-    def reshape(self, array: Any) -> Any:
-        raise NotImplementedError
-
-    def channels_last(self, array: Any) -> Any:
-        raise NotImplementedError
-
-    def swap_red_and_blue(self, array: Any) -> Any:
-        raise NotImplementedError
-
-    def run(self, value: Any) -> Any:
-        """From one stored value (bytes, or a list feature's numbers) to its array."""
+    def run(self, value: Data) -> Array:
+        """From one stored value (bytes, or a list feature's numbers) to its array. Text stays as it is."""
         field = self.field
         if field.wrapping:
             value = self.unwrap(value)
         if field.encoding == "text":
-            return value
-        if field.is_picture:
-            array = self.decode_picture(value)
-        else:
-            if field.encoding in LISTS:
-                array = value if field.dtype == LISTS[field.encoding] else self.cast(value)
-            else:
-                array = self.view(value) if field.encoding == "raw" else self.parse_tensor(value)
-            if field.shape is not None:
-                array = self.reshape(array)
-            if field.layout == "chw":
-                array = self.channels_last(array)
+            return cast(Array, value)
+        array = self.decode_picture(value) if field.is_picture else self._arranged(self._numbers(value))
         return self.swap_red_and_blue(array) if field.bgr else array
+
+    def _numbers(self, value: Data) -> Array:
+        if self.field.encoding == "raw":
+            return self.view(value)
+        if self.field.encoding == "tensor":
+            return self.parse_tensor(value)
+        listed = cast(Array, value)
+        return listed if self.field.dtype == LISTS[self.field.encoding] else self.cast(listed)
+
+    def _arranged(self, array: Array) -> Array:
+        if self.field.shape is not None:
+            array = self.reshape(array)
+        return self.channels_last(array) if self.field.layout == "chw" else array
+
+    @abstractmethod
+    def unwrap(self, value: Data) -> Data:
+        """Undo base64 or another wrapping."""
+
+    @abstractmethod
+    def decode_picture(self, value: Data) -> Array:
+        """An encoded picture as height x width x channels."""
+
+    @abstractmethod
+    def parse_tensor(self, value: Data) -> Array:
+        """An array that states its own dtype and shape."""
+
+    @abstractmethod
+    def view(self, value: Data) -> Array:
+        """Raw bytes as a vector of the field's dtype."""
+
+    @abstractmethod
+    def cast(self, values: Array) -> Array:
+        """A list feature's numbers in the field's dtype."""
+
+    @abstractmethod
+    def reshape(self, array: Array) -> Array:
+        """To the field's shape, with its keys looked up in the record."""
+
+    @abstractmethod
+    def channels_last(self, array: Array) -> Array:
+        """From colour planes to pixels."""
+
+    @abstractmethod
+    def swap_red_and_blue(self, array: Array) -> Array:
+        """From BGR to RGB."""

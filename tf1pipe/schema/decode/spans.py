@@ -12,7 +12,7 @@ from tf1pipe.formats.example.columns import Column, read_columns
 from tf1pipe.formats.tfrecord.checksums import at_every_byte
 from tf1pipe.formats.tfrecord.chunks import Chunk
 from tf1pipe.schema.decode.decoder import Checked, Decoder
-from tf1pipe.schema.decode.numpy_ops import NumpyOperations, stored_shape
+from tf1pipe.schema.decode.numpy_ops import NumpyOperations, stored_shape, swap_red_and_blue
 from tf1pipe.schema.model import LISTS, Field
 
 _PICTURE_STARTS = np.zeros(1 << 16, bool)
@@ -38,6 +38,21 @@ class Span(NamedTuple):
     def size(self) -> int:
         return self.chunk.size
 
+    @property
+    def is_uniform(self) -> bool:
+        return self.pixels is not None
+
+    @property
+    def first_image(self) -> np.ndarray:
+        """Of a uniform span, whose pictures are never encoded."""
+        image = self.checked[0].images[0]
+        assert isinstance(image, np.ndarray)
+        return image
+
+    def checked_for(self, at: int) -> Checked:
+        """The checked record that stands for the one at this position."""
+        return self.checked[0 if self.is_uniform else at]
+
     def cut(self, start: int, stop: int) -> Span:
         part = self._replace(chunk=self.chunk.cut(start, stop), number=self.number + start)
         if self.pixels is None or self.columns is None:
@@ -51,11 +66,11 @@ class Span(NamedTuple):
         field, example = decoder.schema.image, self.checked[0].example
         assert field is not None and self.pixels is not None
         shape = (self.size, *stored_shape(field, example.features))
-        images = self.pixels.rows().view(self.checked[0].images[0].dtype).reshape(shape)  # type: ignore[union-attr]
+        images = np.asarray(self.pixels.rows()).view(self.first_image.dtype).reshape(shape)
         operations = NumpyOperations(field, example, decoder.limits)
         if images.ndim > 3 and field.layout == "chw":
             images = operations.channels_last(images)
-        return np.ascontiguousarray(operations.swap_red_and_blue(images) if images.ndim > 3 and field.bgr else images)
+        return np.ascontiguousarray(swap_red_and_blue(images) if images.ndim > 3 and field.bgr else images)
 
     def copy_images(self, decoder: Decoder, out: np.ndarray) -> None:
         """``out[...] = self.images(decoder)``, with nothing in between where the stored bytes are the pictures."""
@@ -80,7 +95,9 @@ def check_chunk(decoder: Decoder, chunk: Chunk, number: int = 0, start: int = 0)
 def as_uniform(decoder: Decoder, chunk: Chunk, number: int, columns: dict[str, Column] | None = None) -> Span | None:
     """The whole chunk as one uniform span, if it is one."""
     image, label = decoder.schema.image, decoder.schema.label
-    if image is None or image.shape is None or not _is_plain(image) or label and not _is_plain(label):
+    if image is None or image.shape is None:
+        return None
+    if not all(_is_plain(field) for field in (image, label) if field):
         return None
     columns = columns or read_columns(chunk)
     if columns is None:
@@ -96,7 +113,7 @@ def as_uniform(decoder: Decoder, chunk: Chunk, number: int, columns: dict[str, C
         return None
     if label is None:
         return Span(chunk, number, [first], pixels, None, columns)
-    labels = _labels(label, columns, first.label) if label.key in columns else None
+    labels = _labels(label, columns, np.asarray(first.label)) if label.key in columns else None
     return None if labels is None else Span(chunk, number, [first], pixels, labels, columns)
 
 
@@ -116,10 +133,11 @@ def _one_by_one(decoder: Decoder, chunk: Chunk, number: int) -> Iterator[Span | 
 
 def _is_plain(field: Field) -> bool:
     """Whether the stored bytes are the values."""
-    native = (
-        field.encoding == "raw" and not str(field.dtype).startswith(">") or field.dtype == LISTS.get(field.encoding)
-    )
-    return native and field.encoding in ("raw", *LISTS) and not (field.many or field.wrapping or field.in_feature_lists)
+    if field.many or field.wrapping or field.in_feature_lists:
+        return False
+    if field.encoding == "raw":
+        return not str(field.dtype).startswith(">")
+    return field.encoding in LISTS and field.dtype == LISTS[field.encoding]
 
 
 def _alike(field: Field, columns: dict[str, Column]) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from contextlib import suppress
-from typing import Any, Mapping, Sequence
+from typing import Mapping, Sequence
 
 import numpy as np
 
@@ -17,12 +17,13 @@ from tf1pipe.schema.infer import keys
 from tf1pipe.schema.infer.sampling import Sample, take_sample
 from tf1pipe.schema.label_maps import LabelMap, read_label_map, sidecars
 from tf1pipe.schema.model import Schema
+from tf1pipe.schema.overrides import NamesOrPath
 
 _SECOND_LOOK = 4096  # records, when the first sample does not show where the ids start
 
 
 def find_class_names(
-    sources: Sequence[Source], limits: Limits, sample: Sample, schema: Schema, label_map: Any
+    sources: Sequence[Source], limits: Limits, sample: Sample, schema: Schema, label_map: NamesOrPath | None
 ) -> tuple[dict[int, str], str]:
     """The names by id, and where they come from."""
     field = schema.label or schema.masks
@@ -47,7 +48,7 @@ def find_class_names(
     return ({**texts, **names} if label_map is not None else {**names, **texts}), reason
 
 
-def _read_file(records: str, key: str, label_map: Any) -> tuple[str, LabelMap | None]:
+def _read_file(records: str, key: str, label_map: str | os.PathLike[str] | None) -> tuple[str, LabelMap | None]:
     if label_map is not None:
         path = os.fsdecode(label_map)
         found = read_label_map(path, key)
@@ -76,8 +77,9 @@ def _seen(sample: Sample, schema: Schema) -> tuple[set[int], dict[int, str]]:
             label = decoder.label(example)
         except DataError:
             continue
-        if np.asarray(label).dtype.kind in "iu" and not decoder.has_array_label(label):
-            labels = np.ravel(label).tolist()
+        array = np.asarray(label)
+        if array.dtype.kind in "iu" and not decoder.has_array_label(label):
+            labels = array.ravel().tolist()
             ids.update(labels)
             names = example.features.get(schema.label_text or "")
             if isinstance(names, list) and len(names) == len(labels):
@@ -88,13 +90,15 @@ def _seen(sample: Sample, schema: Schema) -> tuple[set[int], dict[int, str]]:
 def _first_id(found: LabelMap, ids: set[int], texts: dict[int, str], key: str, sample: Sample) -> tuple[int, str]:
     agreement = [sum(found.names.get(id_ - first) == name for id_, name in texts.items()) for first in (0, 1)]
     if agreement[0] != agreement[1]:
-        return int(agreement[1] > agreement[0]), "as the records' own text shows"
+        return agreement.index(max(agreement)), "as the records' own text shows"
     if 0 in ids:
         return 0, "label 0 occurs"
     if len(found.names) in ids:
         return 1, f"label {len(found.names)} occurs and 0 does not"
     if found.names[0].lower().strip("_") in ("background", "unlabeled", "unlabelled", "dummy"):
         return 0, "its first name is for the background"
-    if keys.is_per_object(key) and key.startswith("image/") or "image/colorspace" in sample.all_keys():
+    is_object_detection = keys.is_per_object(key) and key.startswith("image/")
+    is_inception = "image/colorspace" in sample.all_keys()
+    if is_object_detection or is_inception:
         return 1, "assumed, as this style of record keeps 0 for the background"
     return 0, "assumed; if not, pass a --label-map of id:name lines"

@@ -37,19 +37,20 @@ def judge_dtype(values: Sequence[bytes], widths: Sequence[int] = (1, 2, 4, 8)) -
 
 def judge_label_dtype(values: Sequence[bytes]) -> str:
     """Labels are small numbers, so the widest type in which they are small is the one."""
+    is_one_hot = all(sum(value) == 1 for value in values) and any(value.index(1) % 4 for value in values)
+    if is_one_hot:
+        return "uint8"
     widths = [width for width in (8, 4, 2) if all(len(value) % width == 0 for value in values)]
     data = _pooled(values, max(widths, default=1))
-    one_hot = all(sum(value) == 1 for value in values) and any(value.index(1) % 4 for value in values)
-    for width in [] if one_hot else widths:
-        single = all(len(value) == width for value in values)
-        limit = {8: 1 << 31, 4: 1 << 23, 2: 1 << 16 if single else 256}[width]
+    lengths = set(map(len, values))
+    for width in widths:
+        limit = {8: 1 << 31, 4: 1 << 23, 2: 1 << 16 if lengths == {2} else 256}[width]
         if np.abs(data.view(f"<i{width}").astype(np.float64)).max(initial=0) < limit:
             return f"int{8 * width}"
-    floats = [width for width in widths[::-1] if width > 2 and _are_floats(data, width, widths)]
-    if one_hot or not floats:
-        sizes = set(map(len, values))
-        return f"int{8 * len(values[0])}" if not one_hot and sizes in ({4}, {8}) else "uint8"
-    return f"float{8 * floats[0]}"
+    for width in reversed(widths):
+        if width > 2 and _are_floats(data, width, widths):
+            return f"float{8 * width}"
+    return f"int{8 * len(values[0])}" if lengths in ({4}, {8}) else "uint8"
 
 
 def _pooled(values: Sequence[bytes], width: int) -> np.ndarray:
@@ -73,7 +74,8 @@ def _are_floats(data: np.ndarray, width: int, widths: Sequence[int]) -> bool:
         return False
     low, middle, high = np.percentile(sizes, [2, 50, 98])
     if width == 2:
-        bytes_differ = _integer_order(data, 2) == "<" or widths[0] == 2 or len(np.unique(sizes)) == 1 and high == 1
+        is_black_and_white = len(np.unique(sizes)) == 1 and high == 1
+        bytes_differ = _integer_order(data, 2) == "<" or widths[0] == 2 or is_black_and_white
         in_range = high > 0.02 and sizes.max() <= 4096 and middle > high / 50 and low > 1e-4
         return bool(in_range and (bytes_differ or _is_round(numbers)))
     plausible = sizes.max() < 1e9 and low > 1e-9 and high > 1e-4 and middle > high / 1e4
@@ -97,7 +99,8 @@ def _half_or_integer(data: np.ndarray) -> list[str]:
     numbers = data.view("<f2").astype(np.float64)
     whole = numbers.max() <= 255 and not (numbers % 1).any()
     both_signs = numbers.min() < 0 < numbers.max() and np.abs(numbers).max() < 300
-    clear = whole or both_signs or _is_round(numbers) and len(np.unique(numbers)) > 8 or numbers.max() == 1
+    scaled_bytes = _is_round(numbers) and len(np.unique(numbers)) > 8
+    clear = whole or both_signs or scaled_bytes or numbers.max() == 1
     return ["float16"] if clear else ["float16", "uint16"]
 
 
@@ -140,9 +143,8 @@ def _step(lane: np.ndarray) -> float:
 
 def _wrapped_step(lane: np.ndarray, lag: int) -> float:
     """From 255 to 0 is a step of one, as it is in the high byte of a signed number."""
-    return float(np.abs((lane[lag:] - lane[:-lag]).astype(np.int8)).view(np.uint8).sum(dtype=np.uint32)) / (
-        len(lane) - lag
-    )
+    steps = np.abs((lane[lag:] - lane[:-lag]).astype(np.int8)).view(np.uint8)
+    return float(steps.sum(dtype=np.uint32)) / len(steps)
 
 
 def _signed_bytes_or_not(data: np.ndarray) -> list[str]:
@@ -171,7 +173,8 @@ def _signed_bytes_or_not(data: np.ndarray) -> list[str]:
     gain, doubt = (np.log1p(bends[0][differing]) - np.log1p(bends[1][differing])).mean(), 3 / len(differing) ** 0.5
     if gain > 1 + doubt and ends.all():
         return ["int8"]
-    is_open = gain > 0.15 + doubt or gain > -0.5 and (pile_in_middle > 4 or breaks_in_middle)
+    histogram_is_signed = pile_in_middle > 4 or breaks_in_middle
+    is_open = gain > 0.15 + doubt or (histogram_is_signed and gain > -0.5)
     return ["int8", "uint8"] if is_open else ["uint8"]
 
 
@@ -198,9 +201,10 @@ def _is_like_a_photograph(signed: np.ndarray, lag: int, is_clipped: bool) -> boo
 def _signed_or_not(data: np.ndarray, width: int, order: str) -> list[str]:
     """Read with the wrong sign, a picture tears wherever it crosses the middle of the range."""
     signed, unsigned = data.view(f"{order}i{width}"), data.view(f"{order}u{width}")
-    names = [dtype.str if order == ">" else dtype.name for dtype in (unsigned.dtype, signed.dtype)]
+    as_unsigned, as_signed = (dtype.str if order == ">" else dtype.name for dtype in (unsigned.dtype, signed.dtype))
     if signed.min() >= 0:
-        return [names[width > 2 or width == 2 and int(signed.max()) < 256]]
+        # Both give the same values, so take the one that writers use: uint16 only for pictures deeper than 8 bits.
+        return [as_unsigned if width == 2 and int(signed.max()) >= 256 else as_signed]
     half = 2.0 ** (8 * width - 1)
     lag = min((1, 3, 4), key=lambda lag: np.abs(signed[lag:] - signed[:-lag]).astype(np.float64).sum())
     first, second = signed[:-lag].astype(np.float64), signed[lag:].astype(np.float64)
@@ -209,6 +213,7 @@ def _signed_or_not(data: np.ndarray, width: int, order: str) -> list[str]:
     # Black beside white is a step of one when signed, and says nothing.
     at_zero = np.count_nonzero((gaps < half / 4) & (np.abs(first * second)[crossing] > 0))
     at_middle = np.count_nonzero(gaps > half * 1.75)
-    if np.abs(signed.astype(np.float64)).max() < half / 4 and signed.max() > 0 or at_zero > 4 * at_middle + 8:
-        return names[1:]
-    return names[:1] if at_middle > 4 * at_zero + 8 else names
+    stays_near_zero = np.abs(signed.astype(np.float64)).max() < half / 4 and signed.max() > 0
+    if stays_near_zero or at_zero > 4 * at_middle + 8:
+        return [as_signed]
+    return [as_unsigned] if at_middle > 4 * at_zero + 8 else [as_unsigned, as_signed]

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import itertools
 from dataclasses import replace
-from typing import Any, NamedTuple
+from enum import Enum, auto
+from typing import Hashable, NamedTuple
 
 import numpy as np
 
@@ -14,9 +15,9 @@ from tf1pipe.formats.example.features import Example
 from tf1pipe.schema.decode.numpy_ops import element_count, stored_shape
 from tf1pipe.schema.infer import keys, smoothness
 from tf1pipe.schema.infer.dtypes import judge_dtype
-from tf1pipe.schema.infer.sampling import Sample, commonest
+from tf1pipe.schema.infer.sampling import Sample, Sampled, commonest
 from tf1pipe.schema.infer.storage_forms import Stored
-from tf1pipe.schema.model import Field
+from tf1pipe.schema.model import Field, Shape
 from tf1pipe.schema.overrides import Overrides
 
 _WIDTHS = (1, 2, 4, 8)
@@ -28,17 +29,29 @@ _LAYOUT_NOTES = {
 }
 
 
+class Evidence(Enum):
+    STATED = auto()  # by keys or by the user
+    UNFIT = auto()  # stated, but the values do not fit
+    PIXELS = auto()  # they are smooth in some arrangement
+    TEXT = auto()
+    NONE = auto()
+
+
 class Reading(NamedTuple):
-    """The ways to read a key as a picture. If the evidence is clear there is one."""
+    """The ways to read a key as a picture."""
 
     key: str
     fields: list[Field]
     reason: str
-    evidence: str  # stated (by keys or the user), unfit (stated, but the values do not fit), pixels, text or none
+    evidence: Evidence
 
     @property
     def fits(self) -> bool:
-        return self.evidence == "stated"
+        return self.evidence is Evidence.STATED
+
+    @property
+    def is_settled(self) -> bool:
+        return len(self.fields) == 1
 
 
 def read_geometry(sample: Sample, stored: Stored, given: Overrides) -> Reading:
@@ -47,7 +60,7 @@ def read_geometry(sample: Sample, stored: Stored, given: Overrides) -> Reading:
         field = replace(field, dtype=given.dtype, dtype_key=None)
     values = _Values(field, stored.values, given)
     if given.shape is not None:
-        return values.with_given_shape()
+        return values.with_given_shape(given.shape)
     if field.encoding == "tensor" and stored.values[0][1].ndim >= 2:
         return values.as_tensor()
     shaped = shaped_fields(sample, field)
@@ -57,10 +70,9 @@ def read_geometry(sample: Sample, stored: Stored, given: Overrides) -> Reading:
             return reading
     # Sizes that fit nothing describe the picture before it was resized, or the records are at fault.
     reading = values.from_pixels()
-    if shaped and (reading.evidence == "none" or len(reading.fields) > 1):
-        return Reading(
-            field.key, [shaped[0]], f"shape from {_listed(shaped[0])}, which the sampled values do not fit", "unfit"
-        )
+    if shaped and (reading.evidence is Evidence.NONE or len(reading.fields) > 1):
+        reason = f"shape from {_listed(shaped[0])}, which the sampled values do not fit"
+        return Reading(field.key, [shaped[0]], reason, Evidence.UNFIT)
     unfit = f"; the sizes in {_listed(shaped[0])} do not fit" if shaped else ""
     return reading._replace(reason=reading.reason + unfit)
 
@@ -71,7 +83,7 @@ def shaped_fields(sample: Sample, field: Field) -> list[Field]:
     if field.key + SHAPE in names:
         return [replace(field, shape=field.key + SHAPE)]
     found = {role: keys.size_keys(role, field.key, names)[:2] for role in ("height", "width", "channels", "shape")}
-    shapes: list[Any] = list(itertools.product(found["height"], found["width"], found["channels"]))
+    shapes: list[Shape] = list(itertools.product(found["height"], found["width"], found["channels"]))
     shapes += itertools.product(found["height"], found["width"])
     fields = [replace(field, shape=shape) for shape in shapes]
     for key in found["shape"]:
@@ -95,101 +107,108 @@ def _listed(field: Field) -> str:
 class _Values:
     """The sampled values of one key, and the ways to read them."""
 
-    def __init__(self, field: Field, values: list[tuple[Example, Any]], given: Overrides) -> None:
+    def __init__(self, field: Field, values: Sampled, given: Overrides) -> None:
         self.field, self.values, self.given = field, values, given
-        self._shapes: dict[Any, tuple[int, ...] | None] = {}
+        self._shapes: dict[Hashable, tuple[int, ...] | None] = {}
         self.is_bytes = field.encoding == "raw"
         self.dtype_is_known = not self.is_bytes or bool(given.dtype or field.dtype_key)
-        # The lengths of values count bytes for raw data, and numbers otherwise.
-        self.widths = (np.dtype(field.dtype).itemsize if self.is_bytes else 1,) if self.dtype_is_known else _WIDTHS
+        self.widths = (self._width_of(field.dtype),) if self.dtype_is_known else _WIDTHS
 
-    def with_given_shape(self) -> Reading:
-        field = replace(self.field, shape=self.given.shape, layout=self.given.layout or "hwc")
+    def with_given_shape(self, shape: Shape) -> Reading:
+        field = replace(self.field, shape=shape, layout=self.given.layout or "hwc")
         if self.dtype_is_known or not self.values:
-            return Reading(self.field.key, [field], "shape as given", "stated")
-        if -1 in self.given.shape:
-            return Reading(
-                self.field.key, [field], "shape as given; uint8 assumed, since a -1 fits any dtype", "stated"
-            )
+            return self._reading([field], "shape as given")
+        if -1 in shape:
+            return self._reading([field], "shape as given; uint8 assumed, since a -1 fits any dtype")
         ratio, fitting = self._ratio(field)
         if ratio not in _WIDTHS:
-            return Reading(self.field.key, [field], "shape as given", "unfit")
+            return self._reading([field], "shape as given", Evidence.UNFIT)
         dtypes = judge_dtype([value for _, value in fitting], [ratio])
-        return Reading(self.field.key, [replace(field, dtype=dtype) for dtype in dtypes], "shape as given", "stated")
+        return self._reading([replace(field, dtype=dtype) for dtype in dtypes], "shape as given")
 
     def as_tensor(self) -> Reading:
-        planar = self.given.layout == "chw" or not self.given.layout and _is_channels_first(self.values[0][1].shape)
-        field = replace(self.field, layout="chw" if planar else "hwc")
-        return Reading(self.field.key, [field], "a serialised tensor states its own dtype and shape", "stated")
+        apparent = "chw" if _is_channels_first(self.values[0][1].shape) else "hwc"
+        field = replace(self.field, layout=self.given.layout or apparent)
+        return self._reading([field], "a serialised tensor states its own dtype and shape")
 
     def with_stored_shape(self, field: Field) -> Reading | None:
         ratio, fitting = self._ratio(field)
         if not ratio:
             return None
-        rank = len(_shape_in(field, fitting[0][0]) or ())
-        exact = rank != 2 or field.shape == field.key + SHAPE
-        widths = [w for w in self.widths if ratio == w or not exact and ratio % w == 0 and ratio // w <= 16]
-        widths = [width for width in widths if ratio // width <= 4] or widths
-        if not widths:
+        # A height and a width alone leave the number of channels open.
+        is_whole = len(_shape_in(field, fitting[0][0]) or ()) != 2 or field.shape == field.key + SHAPE
+        dtypes = self._dtypes_for(ratio, fitting, is_whole)
+        if not dtypes:
             return None
-        dtypes = self._dtypes([value for _, value in fitting], widths)
-        if not exact and self.is_bytes and not self.dtype_is_known and ratio == 2 * np.dtype(dtypes[0]).itemsize:
-            # Two channels are rare: one value of twice the width, or four of half, is as likely.
-            rivals = [width for width in widths if 2 * width != ratio]
-            dtypes += [dtype for width in rivals for dtype in self._dtypes([value for _, value in fitting], [width])]
         fields, reason = [], f"shape from {_listed(field)}"
         for dtype in dtypes:
             typed = replace(field, dtype=dtype)
-            channels = ratio // (np.dtype(dtype).itemsize if self.is_bytes else 1)
-            if not exact and self._mixes_grey_and_colour(typed) and isinstance(field.shape, tuple):
-                fields.append(replace(typed, shape=(*field.shape, -1)))
-                note = "; grey and colour pictures are mixed"
-                continue
-            arranged, note = self._arrange(typed, fitting, channels)
+            if not is_whole and self._mixes_grey_and_colour(typed) and isinstance(field.shape, tuple):
+                arranged, note = [replace(typed, shape=(*field.shape, -1))], "; grey and colour pictures are mixed"
+            else:
+                arranged, note = self._arrange(typed, fitting, ratio // self._width_of(dtype))
             fields += arranged
         if not self.dtype_is_known and (ratio not in (1, 3) or dtypes != ["uint8"]):
-            reason += f"; {ratio} bytes a {'value' if exact else 'pixel'}, which read as {' or '.join(dtypes)}"
-        return Reading(self.field.key, fields, reason + note, "stated")
+            reason += f"; {ratio} bytes a {'value' if is_whole else 'pixel'}, which read as {' or '.join(dtypes)}"
+        return self._reading(fields, reason + note)
 
     def from_pixels(self) -> Reading:
-        sizes = [_length(value) for _, value in self.values]
-        size = commonest(sizes)
-        values = [value for _, value in self.values if _length(value) == size]
+        size = commonest(_length(value) for _, value in self.values)
+        alike = [(example, value) for example, value in self.values if _length(value) == size]
         widths = [width for width in self.widths if size % width == 0]
-        if len(values) * 2 <= len(sizes) or not widths:
-            return Reading(
-                self.field.key,
-                [],
-                "no shape is stored, and the values differ in length or do not fit the dtype",
-                "none",
-            )
-        dtypes = self._dtypes(values, widths)
-        seen, plain, clear = [], [], len(dtypes) == 1
+        if len(alike) * 2 <= len(self.values) or not widths:
+            reason = "no shape is stored, and the values differ in length or do not fit the dtype"
+            return self._reading([], reason, Evidence.NONE)
+        dtypes = self._dtypes(alike, widths)
+        smooth, plain, is_clear = [], [], len(dtypes) == 1
         for dtype in dtypes:
-            pixels = smoothness.Pixels([self._array(value, dtype) for value in values])
-            found, sure = smoothness.find_arrangements(pixels)
+            pixels = self._pixels(alike, dtype)
+            found, is_sure = smoothness.find_arrangements(pixels)
             if self.given.layout:
                 found = [one for one in found if one.layout == self.given.layout] or found
-            clear = clear and sure
-            seen += [replace(self.field, dtype=dtype, shape=one.shape, layout=one.layout) for one in found[:3]]
-            for one in smoothness.plain_arrangements(pixels.size)[: 6 // len(dtypes)]:
-                plain.append(replace(self.field, dtype=dtype, shape=one.shape, layout=one.layout))
-        if seen and clear:
-            return Reading(
-                self.field.key, seen[:1], "no shape is stored; the pixels are smooth in this arrangement only", "pixels"
-            )
-        fields = list(dict.fromkeys(seen + plain))[:8]
+            is_clear = is_clear and is_sure
+            smooth += self._fields(found[:3], dtype)
+            plain += self._fields(smoothness.plain_arrangements(pixels.size)[: 6 // len(dtypes)], dtype)
+        if smooth and is_clear:
+            reason = "no shape is stored; the pixels are smooth in this arrangement only"
+            return self._reading(smooth[:1], reason, Evidence.PIXELS)
+        fields = list(dict.fromkeys(smooth + plain))[:8]
         if len(fields) == 1:
             fields.append(replace(fields[0], shape=(-1,), layout="hwc"))
-        return Reading(
-            self.field.key, fields, "no shape is stored, and the pixels do not settle it", "pixels" if seen else "none"
-        )
+        reason = "no shape is stored, and the pixels do not settle it"
+        return self._reading(fields, reason, Evidence.PIXELS if smooth else Evidence.NONE)
 
-    def _dtypes(self, values: list[Any], widths: list[int]) -> list[Any]:
-        return [self.field.dtype] if self.dtype_is_known else judge_dtype(values, widths)
+    def _reading(self, fields: list[Field], reason: str, evidence: Evidence = Evidence.STATED) -> Reading:
+        return Reading(self.field.key, fields, reason, evidence)
 
-    def _array(self, value: Any, dtype: str | None) -> np.ndarray:
-        return np.frombuffer(value, dtype) if self.is_bytes else value
+    def _fields(self, arrangements: list[smoothness.Arrangement], dtype: str) -> list[Field]:
+        return [replace(self.field, dtype=dtype, shape=one.shape, layout=one.layout) for one in arrangements]
+
+    def _width_of(self, dtype: str | None) -> int:
+        """The lengths of values count bytes for raw data, and numbers otherwise."""
+        return np.dtype(dtype).itemsize if self.is_bytes else 1
+
+    def _dtypes_for(self, ratio: int, fitting: Sampled, is_whole: bool) -> list[str]:
+        """The dtypes that would make the values ``ratio`` times as long as their shape has elements."""
+        most_channels = 1 if is_whole else 16
+        widths = [width for width in self.widths if ratio % width == 0 and ratio // width <= most_channels]
+        widths = [width for width in widths if ratio // width <= 4] or widths
+        if not widths:
+            return []
+        dtypes = self._dtypes(fitting, widths)
+        if not is_whole and not self.dtype_is_known and ratio == 2 * self._width_of(dtypes[0]):
+            # Two channels are rare: one value of twice the width, or four of half, is as likely.
+            rivals = [width for width in widths if 2 * width != ratio]
+            dtypes += [dtype for width in rivals for dtype in self._dtypes(fitting, [width])]
+        return dtypes
+
+    def _dtypes(self, values: Sampled, widths: list[int]) -> list[str]:
+        if self.dtype_is_known:
+            return [str(self.field.dtype)]
+        return judge_dtype([value for _, value in values], widths)
+
+    def _pixels(self, values: Sampled, dtype: str | None) -> smoothness.Pixels:
+        return smoothness.Pixels([np.frombuffer(value, dtype) if self.is_bytes else value for _, value in values])
 
     def _shape(self, field: Field, example: Example) -> tuple[int, ...] | None:
         key = field.shape, field.shape_dtype, id(example)
@@ -202,7 +221,7 @@ class _Values:
         counts = [0 if shape is None else element_count(shape) for shape in shapes]
         return [_length(value) / count if count else 0 for (_, value), count in zip(self.values, counts)]
 
-    def _ratio(self, field: Field) -> tuple[int, list[tuple[Example, Any]]]:
+    def _ratio(self, field: Field) -> tuple[int, Sampled]:
         """The usual length of a value for each element of the shape, and the values that have it."""
         ratios = self._ratios(field)
         whole = [int(ratio) for ratio in ratios if ratio and ratio % 1 == 0]
@@ -214,31 +233,38 @@ class _Values:
     def _mixes_grey_and_colour(self, field: Field) -> bool:
         return field.dtype == "uint8" and {1, 3} <= set(self._ratios(field)) and self.given.layout != "chw"
 
-    def _arrange(self, field: Field, fitting: list[tuple[Example, Any]], extra: int) -> tuple[list[Field], str]:
+    def _arrange(self, field: Field, fitting: Sampled, extra: int) -> tuple[list[Field], str]:
         """Settle the layout. ``extra`` is the number of channels that the stored shape leaves out."""
         first = _shape_in(field, fitting[0][0]) or ()
-        sizes: Any = field.shape
-        if isinstance(sizes, str):
-            own = sizes == field.key + SHAPE and field.dtype_key  # as the Writer stores it: always channels last
-            told = (
-                self.given.layout == "chw" and len(first) >= 3 and (first[-1] > 4 or first[-3] <= 4 or len(first) > 3)
-            )
-            if told or not self.given.layout and not own and _is_channels_first(first):
-                return [replace(field, layout="chw")], "; channels come first"
-            if len(first) not in (2, 3) or own and not self.given.layout:
-                return [field], ""
-            sizes = tuple(f"{sizes}[{at}]" for at in range(len(first)))
-        sizes = (*sizes, extra) if extra > 1 else sizes
+        if isinstance(field.shape, tuple):
+            return self._arrange_by_pixels(field, field.shape, fitting, extra)
+        # Our Writer always stores channels last.
+        is_ours = field.shape == field.key + SHAPE and bool(field.dtype_key)
+        if self._states_channels_first(first, is_ours):
+            return [replace(field, layout="chw")], "; channels come first"
+        if len(first) not in (2, 3) or (is_ours and not self.given.layout):
+            return [field], ""
+        sizes = tuple(f"{field.shape}[{at}]" for at in range(len(first)))
+        return self._arrange_by_pixels(field, sizes, fitting, extra)
+
+    def _states_channels_first(self, shape: tuple[int, ...], is_ours: bool) -> bool:
+        if not self.given.layout:
+            return not is_ours and _is_channels_first(shape)
+        if self.given.layout != "chw" or len(shape) < 3:
+            return False
+        # Planes are often stored under a shape that lists height, width and channels all the same.
+        return shape[-1] > 4 or shape[-3] <= 4 or len(shape) > 3
+
+    def _arrange_by_pixels(self, field: Field, sizes: Shape, fitting: Sampled, extra: int) -> tuple[list[Field], str]:
+        first = self._shape(field, fitting[0][0]) or ()
         height, width, channels = (*first, extra)[:3]
-        alike = [value for example, value in fitting if self._shape(field, example) == first]
-        pixels = smoothness.Pixels([self._array(value, field.dtype) for value in alike])
-        judged = smoothness.judge_layout(pixels, height, width, channels)
-        is_turned = not judged and smoothness.judge_layout(pixels, width, height, channels) == "chw"
-        if is_turned and smoothness.sides_are_swapped(pixels, height, width, 1):
-            judged = "chw"
+        pixels = self._pixels([(one, value) for one, value in fitting if self._shape(field, one) == first], field.dtype)
+        judged = _judge_either_way_round(pixels, height, width, channels)
         chosen = self.given.layout or judged or "hwc"
         layouts = ["chw", "hwc"] if chosen == "either" else [chosen]
         note = "" if self.given.layout or channels == 1 else _LAYOUT_NOTES[judged]
+        if extra > 1:
+            sizes = (*sizes, extra)
         is_swapped = smoothness.sides_are_swapped(pixels, height, width, 1 if layouts[0] == "chw" else channels)
         if is_swapped:
             sizes = (sizes[1], sizes[0], *sizes[2:])
@@ -248,7 +274,18 @@ class _Values:
         return [as_planes if layout == "chw" else as_stated for layout in layouts], note
 
 
-def _length(value: Any) -> int:
+def _judge_either_way_round(pixels: smoothness.Pixels, height: int, width: int, channels: int) -> str | None:
+    """The layout, also where colour planes show only once height and width are exchanged."""
+    judged = smoothness.judge_layout(pixels, height, width, channels)
+    if judged:
+        return judged
+    are_planes_when_turned = smoothness.judge_layout(pixels, width, height, channels) == "chw"
+    if are_planes_when_turned and smoothness.sides_are_swapped(pixels, height, width, 1):
+        return "chw"
+    return None
+
+
+def _length(value: bytes | np.ndarray) -> int:
     return len(value) if isinstance(value, bytes) else int(value.size)
 
 

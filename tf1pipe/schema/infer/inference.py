@@ -14,10 +14,11 @@ from tf1pipe.schema.decode.numpy_ops import missing_key
 from tf1pipe.schema.infer import keys
 from tf1pipe.schema.infer.class_names import find_class_names
 from tf1pipe.schema.infer.geometry import Reading
-from tf1pipe.schema.infer.image import find_images, find_masks
+from tf1pipe.schema.infer.image import find_images
 from tf1pipe.schema.infer.label import find_label, find_label_text
+from tf1pipe.schema.infer.masks import find_masks
 from tf1pipe.schema.infer.sampling import Sample, take_sample
-from tf1pipe.schema.model import LISTS, Field, Schema, split_size
+from tf1pipe.schema.model import LISTS, Field, Schema, Shape, split_size
 from tf1pipe.schema.overrides import Overrides
 
 _NAMED = 8  # keys of other pictures
@@ -52,13 +53,14 @@ class Inference(NamedTuple):
 
     def explain(self) -> list[str]:
         """One line for each choice."""
+        return [printable(f"{part}: {self._choice(part, reason)}") for part, reason in self.reasons.items()]
+
+    def _choice(self, part: str, reason: str) -> str:
         fields = {"image": self.schema.image, "label": self.schema.label, "masks": self.schema.masks}
-        lines = []
-        for part, reason in self.reasons.items():
-            field = fields.get(part)
-            what = f"{field.key!r}, {describe(field)} ({reason})" if field else reason
-            lines.append(printable(f"{part}: {f'none ({what})' if part in fields and not field else what}"))
-        return lines
+        if part not in fields:
+            return reason
+        field = fields[part]
+        return f"{field.key!r}, {describe(field)} ({reason})" if field else f"none ({reason})"
 
 
 def infer_schema(files: Files, **overrides: Any) -> Schema:
@@ -72,11 +74,8 @@ def infer(
     sample = sample or take_sample(sources, limits)
     if not sample.examples:
         return Inference(Schema(), {}, sample)
-    sizes = [size for shape in (given.shape, given.label_shape) for size in shape or () if isinstance(size, str)]
-    for key in [given.image_key, given.label_key or None, *(split_size(size)[0] for size in sizes)]:
-        if key is not None and key not in sample.all_keys():
-            raise missing_key(key, sample.examples[0]).at(sample.place, "Pass one of these instead.")
-    found = _amend(sample, given) if given.schema else _from_sample(sample, given)
+    _check_given_keys(sample, given)
+    found = _amend(sample, given.schema, given) if given.schema else _from_sample(sample, given)
     if given.schema and given.label_map is None:
         return found
     names, reason = find_class_names(sources, limits, sample, found.schema, given.label_map)
@@ -91,7 +90,12 @@ def describe(field: Field) -> str:
         parts[0] += f" {field.dtype}"
     if isinstance(field.shape, tuple) and field.shape:
         parts.append(" x ".join(map(str, field.shape)))
-    parts += ["channels first"] * (field.layout == "chw") + ["BGR"] * field.bgr + ["several a record"] * field.many
+    if field.layout == "chw":
+        parts.append("channels first")
+    if field.bgr:
+        parts.append("BGR")
+    if field.many:
+        parts.append("several a record")
     return ", ".join(parts)
 
 
@@ -104,31 +108,53 @@ def flags_for(field: Field) -> str:
     return printable(" ".join(map(shlex.quote, flags)))
 
 
+def _check_given_keys(sample: Sample, given: Overrides) -> None:
+    sizes = [size for shape in (given.shape, given.label_shape) for size in shape or () if isinstance(size, str)]
+    for key in [given.image_key, given.label_key or None, *(split_size(size)[0] for size in sizes)]:
+        if key is not None and key not in sample.all_keys():
+            raise missing_key(key, sample.examples[0]).at(sample.place, "Pass one of these instead.")
+
+
 def _from_sample(sample: Sample, given: Overrides) -> Inference:
     readings = find_images(sample, given)
-    unsettled = readings[0] if readings and len(readings[0].fields) != 1 else None
-    images = [] if unsettled else [replace(reading.fields[0], bgr=bool(given.bgr)) for reading in readings]
-    image = images[0] if images else None
-    reasons = {"image": readings[0].reason if readings else "no key looks like a picture"}
-    if image and not image.is_picture and not given.bgr and given.shape is None:
-        reasons["image"] += "; colour is taken as RGB" * _may_be_colour(image)
-    label, reasons["label"] = find_label(sample, given, image)
-    masks = find_masks(sample, image) if image else None
-    if masks:
-        reasons["masks"] = "one for each object" if masks.many else "a class for each pixel"
+    if readings and readings[0].is_settled:
+        return _with_pictures(sample, given, readings)
+    unsettled = readings[0] if readings else None
+    label, label_reason = find_label(sample, given, None)
+    reasons = {"image": unsettled.reason if unsettled else "no key looks like a picture", "label": label_reason}
+    return Inference(Schema(label=label, label_text=find_label_text(sample, label)), reasons, sample, unsettled)
+
+
+def _with_pictures(sample: Sample, given: Overrides, readings: list[Reading]) -> Inference:
+    image, *further = (replace(reading.fields[0], bgr=bool(given.bgr)) for reading in readings)
+    label, label_reason = find_label(sample, given, image)
+    masks = find_masks(sample, image)
     taken = [field.key for field in (label, masks) if field]
-    others = tuple(replace(other, optional=True) for other in images[1:] if other.key not in taken)
-    if others:
-        reasons["other pictures"] = ", ".join(repr(other.key) for other in others[:_NAMED])
-        reasons["other pictures"] += f" and {len(others) - _NAMED} more" * (len(others) > _NAMED)
+    others = tuple(replace(other, optional=True) for other in further if other.key not in taken)
+    schema = Schema(image, label, others, masks, _find_boxes(sample), find_label_text(sample, label))
+    reasons = {"image": readings[0].reason + _colour_note(image, given), "label": label_reason}
+    return Inference(schema, {**reasons, **_further_reasons(schema)}, sample)
+
+
+def _further_reasons(schema: Schema) -> dict[str, str]:
+    reasons = {}
+    if schema.masks:
+        reasons["masks"] = "one for each object" if schema.masks.many else "a class for each pixel"
+    if schema.other_images:
+        reasons["other pictures"] = ", ".join(repr(other.key) for other in schema.other_images[:_NAMED])
+    if len(schema.other_images) > _NAMED:
+        reasons["other pictures"] += f" and {len(schema.other_images) - _NAMED} more"
+    if schema.boxes:
+        reasons["boxes"] = ", ".join(map(repr, schema.boxes))
+    return reasons
+
+
+def _find_boxes(sample: Sample) -> tuple[str, ...]:
     numeric = [key for key in sample.all_keys() if sample.kind(key) != "bytes_list" and not sample.in_lists(key)]
-    boxes = keys.box_keys(numeric) if image else ()
+    boxes = keys.box_keys(numeric)
     if len(boxes) == 1 and not _are_corners(sample, boxes[0]):
-        boxes = ()
-    if boxes:
-        reasons["boxes"] = ", ".join(map(repr, boxes))
-    text = find_label_text(sample, label) if label and label.encoding != "text" else None
-    return Inference(Schema(image, label, others, masks, boxes, text), reasons, sample, unsettled)
+        return ()
+    return boxes
 
 
 def _are_corners(sample: Sample, key: str) -> bool:
@@ -139,26 +165,39 @@ def _are_corners(sample: Sample, key: str) -> bool:
     return all((rows[:, :2] <= rows[:, 2:]).all() for rows in (values.reshape(-1, 4) for values in lists))
 
 
-def _may_be_colour(image: Field) -> bool:
-    return isinstance(image.shape, tuple) and len(image.shape) == 3 and 1 not in image.shape
+def _colour_note(image: Field, given: Overrides) -> str:
+    """Raw pixels do not say whether red or blue comes first."""
+    if image.is_picture or given.bgr or given.shape is not None:
+        return ""
+    may_be_colour = isinstance(image.shape, tuple) and len(image.shape) == 3 and 1 not in image.shape
+    return "; colour is taken as RGB" if may_be_colour else ""
 
 
-def _amend(sample: Sample, given: Overrides) -> Inference:
+def _amend(sample: Sample, schema: Schema, given: Overrides) -> Inference:
     """A given schema, with the other overrides on top."""
-    schema: Schema = given.schema
     image, label, unsettled = schema.image, schema.label, None
     reasons = {"image": "from the schema", "label": "from the schema"}
-    if given.image_key is not None and (image is None or image.key != given.image_key):
+    if _names_another_key(given.image_key, image):
         reading = find_images(sample, given)[0]
-        image, unsettled = (reading.fields[0], None) if len(reading.fields) == 1 else (None, reading)
+        image, unsettled = (reading.fields[0], None) if reading.is_settled else (None, reading)
         reasons["image"] = reading.reason
-    if given.label_key is not None and (label is None or label.key != given.label_key):
+    if _names_another_key(given.label_key, label):
         label, reasons["label"] = find_label(sample, given, image)
-    image = image and _changed(image, shape=given.shape, dtype=given.dtype, layout=given.layout, bgr=given.bgr or None)
-    label = label and _changed(label, shape=given.label_shape, dtype=given.label_dtype)
+    if image:
+        image = replace(image, layout=given.layout or image.layout, bgr=given.bgr or image.bgr)
+        image = _changed(image, given.shape, given.dtype)
+    if label:
+        label = _changed(label, given.label_shape, given.label_dtype)
     return Inference(replace(schema, image=image, label=label), reasons, sample, unsettled)
 
 
-def _changed(field: Field, **changes: Any) -> Field:
-    changes = {name: value for name, value in changes.items() if value is not None}
-    return replace(field, **changes, dtype_key=None if "dtype" in changes else field.dtype_key)
+def _names_another_key(key: str | None, field: Field | None) -> bool:
+    return key is not None and (field is None or field.key != key)
+
+
+def _changed(field: Field, shape: Shape | None, dtype: str | None) -> Field:
+    if shape is not None:
+        field = replace(field, shape=shape)
+    if dtype is not None:
+        field = replace(field, dtype=dtype, dtype_key=None)
+    return field

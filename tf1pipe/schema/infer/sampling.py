@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import Any, Callable, Iterable, Iterator, Sequence, TypeVar
+from typing import Any, Callable, Iterable, Iterator, List, Sequence, Tuple, TypeVar
 
 from tf1pipe.errors import DataError, Place
 from tf1pipe.files.limits import Limits
@@ -14,6 +14,7 @@ from tf1pipe.formats.reading import no_records, read_chunks
 from tf1pipe.formats.tfrecord.chunks import Chunk
 
 T = TypeVar("T")
+Sampled = List[Tuple[Example, Any]]  # values with their records: bytes under a bytes key, else arrays
 Read = Callable[[Source, Limits], Iterable[Chunk]]
 
 RECORDS, BYTES, FILES = 64, 32 << 20, 4
@@ -41,7 +42,7 @@ class Sample:
     def in_lists(self, key: str) -> bool:
         return not any(key in example.features for example in self.examples)
 
-    def steps(self, key: str) -> list[tuple[Example, Any]]:
+    def steps(self, key: str) -> Sampled:
         """Each list of values under ``key`` that is not empty, with its record."""
         if self.in_lists(key):
             return [(one, step) for one in self.examples for step in one.lists.get(key, [])[:4] if len(step)]
@@ -63,7 +64,7 @@ class Sample:
             self._splits[key] = single and not all(is_text(b"".join(values)) for values in steps)
         return self._splits[key]
 
-    def values(self, key: str) -> list[tuple[Example, Any]]:
+    def values(self, key: str) -> Sampled:
         """Some of the byte strings or arrays under ``key``, with their records."""
         kind = self.kind(key)
         steps = [(one, values) for one, values in self.steps(key) if kind_of(values) == kind]

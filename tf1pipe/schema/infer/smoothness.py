@@ -12,6 +12,7 @@ import numpy as np
 
 _VALUES_PER_LAG = 60_000
 _SHORTEST_SIDE = 4
+_NEARER_LAGS = {2: [1], 3: [2], 4: [2, 3]}  # by channels: the lags that must be rougher than the next pixel's
 
 
 class Arrangement(NamedTuple):
@@ -61,7 +62,9 @@ class Pixels:
         """How much rougher it is beside a row's lag than at it. Above 1, rows of this width line up."""
         at = self.roughness(width * channels)
         sides = [sum(self.roughness((width + side * step) * channels) for step in (1, 2)) / 2 for side in (-1, 1)]
-        return min(sides) / at if at else float("inf") if min(sides) else 1.0
+        if at:
+            return min(sides) / at
+        return float("inf") if min(sides) else 1.0
 
     @property
     def chance(self) -> float:
@@ -72,7 +75,7 @@ class Pixels:
         """Whether the values repeat a pattern of this many channels."""
         if self.size % channels or self.size < 4 * channels:
             return False
-        nearer = min(self.roughness(lag) for lag in range(max(1, channels - 2 + (channels == 3)), channels))
+        nearer = min(self.roughness(lag) for lag in _NEARER_LAGS[channels])
         if self.roughness(channels) < nearer * (0.97 - self.chance):
             return True
         if channels != 3:
@@ -138,7 +141,9 @@ def judge_layout(pixels: Pixels, height: int, width: int, channels: int) -> str 
         return "either" if is_smoother and rows_line_up else "hwc"
     if not is_smoother:
         return "hwc" if interleaved < planar * (1 - pixels.chance) else None
-    return "chw" if rows_line_up or height % channels and pixels.seam(channels, width) > 2 else None
+    if rows_line_up:
+        return "chw"
+    return "chw" if height % channels and pixels.seam(channels, width) > 2 else None
 
 
 def sides_are_swapped(pixels: Pixels, height: int, width: int, channels: int) -> bool:
@@ -210,9 +215,13 @@ def _with_planes(pixels: Pixels, found: list[Arrangement], clear: bool) -> tuple
     planes = max(options, key=pixels.plane_likeness)
     likeness, seam = pixels.plane_likeness(planes), pixels.seam(planes, width)
     planar = Arrangement(rows // planes, width, planes, "chw")
-    if likeness > 0.4 and seam > 0.9 or likeness > 0.7 and rows > 1.5 * width:
+    is_tall = rows > 1.5 * width
+    alike_with_seams = likeness > 0.4 and seam > 0.9
+    very_alike_and_tall = likeness > 0.7 and is_tall
+    if alike_with_seams or very_alike_and_tall:
         return [planar, *found], clear and planar.height >= 2 * _SHORTEST_SIDE
-    if likeness > 0.4 or seam > 1 and (likeness > 0.15 or rows > 1.5 * width):
+    has_telling_seams = seam > 1 and (likeness > 0.15 or is_tall)
+    if likeness > 0.4 or has_telling_seams:
         return [planar, *found], False
     return found, clear
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import NamedTuple
 
 from tf1pipe.errors import DataError, UsageError
 from tf1pipe.files.signatures import sniff_format
@@ -12,7 +13,7 @@ from tf1pipe.formats.example.features import Example
 from tf1pipe.formats.example.tensors import try_tensor
 from tf1pipe.schema.decode.wrappings import sniff_wrapping, unwrap
 from tf1pipe.schema.infer import keys
-from tf1pipe.schema.infer.sampling import Sample, commonest
+from tf1pipe.schema.infer.sampling import Sample, Sampled, commonest
 from tf1pipe.schema.model import Field, dtype_name
 
 
@@ -20,48 +21,81 @@ class Stored(NamedTuple):
     """A field as far as its storage tells, and sampled values of that form with their wrapping removed."""
 
     field: Field
-    values: list[tuple[Example, Any]]
+    values: Sampled
+
+
+class _Form(NamedTuple):
+    wrapping: str | None
+    encoding: str
+
+
+class _Opened(NamedTuple):
+    example: Example
+    form: _Form
+    inner: bytes  # what is inside the wrapping
+
+
+_PLAIN_BYTES = _Form(None, "raw")
 
 
 def judge_storage(sample: Sample, key: str, as_numbers: bool = False) -> Stored:
     """With ``as_numbers``, bytes that happen to be text count as raw."""
     kind, values, in_lists = sample.kind(key), sample.values(key), sample.in_lists(key)
-    settings: dict[str, Any] = {"in_feature_lists": in_lists, "many": in_lists}
     if kind != "bytes_list":
-        return Stored(Field(key, "int64_list" if kind == "unset" else kind, **settings), values)
+        encoding = "int64_list" if kind == "unset" else kind
+        return Stored(Field(key, encoding, many=in_lists, in_feature_lists=in_lists), values)
     if sample.is_split(key):
-        return Stored(Field(key, "raw", wrapping="split", **settings), values)
-    settings["many"] = in_lists or any(len(step) > 1 for _, step in sample.steps(key))
+        return Stored(Field(key, "raw", wrapping="split", many=in_lists, in_feature_lists=in_lists), values)
+    many = in_lists or any(len(step) > 1 for _, step in sample.steps(key))
     dtype_key, dtype = stated_dtype(sample, key)
-    if dtype and values and not any(sniff_format(value) for _, value in values) and dtype_key == key + DTYPE:
-        return Stored(Field(key, "raw", dtype, dtype_key=dtype_key, **settings), values)
-    forms = [_form(value) for _, value in values]
-    pictures = [form[:2] for form in forms if sniff_format(form[2])]
-    wrapping, encoding = commonest(form[:2] for form in forms) if forms else (None, "text")
-    if len(pictures) * 2 >= len(forms) > 0:
-        wrapping, encoding = commonest(pictures)
-    elif encoding in ("raw", "text"):
-        # Some raw pictures are text by chance, but text is never raw by chance.
-        plain = as_numbers and not wrapping or any(form[:2] == (None, "raw") for form in forms) and not wrapping
-        if plain or wrapping and any(form[:2] == (None, "raw") for form in forms[:1]):
-            raw = [(one, value) for one, value in values if not sniff_format(value)]
-            return Stored(Field(key, "raw", dtype, dtype_key=dtype_key, **settings), raw)
-    alike: list[tuple[Example, Any]] = [
-        (one, form[2]) for (one, _), form in zip(values, forms) if form[:2] == (wrapping, encoding)
-    ]
-    if encoding == "tensor":
-        alike = [(one, try_tensor(value)) for one, value in alike]
-        dtype, dtype_key = alike[0][1].dtype.name, None
-    elif encoding != "raw":
-        dtype = dtype_key = None
-    return Stored(Field(key, encoding, dtype, wrapping=wrapping, dtype_key=dtype_key, **settings), alike)
+    return _judge_bytes(
+        Field(key, "raw", dtype, many=many, in_feature_lists=in_lists, dtype_key=dtype_key), values, as_numbers
+    )
+
+
+def _judge_bytes(as_raw: Field, values: Sampled, as_numbers: bool) -> Stored:
+    unencoded = [(example, value) for example, value in values if not sniff_format(value)]
+    is_from_our_writer = as_raw.dtype_key == as_raw.key + DTYPE
+    if is_from_our_writer and values and len(unencoded) == len(values):
+        return Stored(as_raw, values)
+    opened = [_open(example, value) for example, value in values]
+    form = _usual_form(opened)
+    if _is_raw_after_all(form, opened, as_numbers):
+        return Stored(as_raw, unencoded)
+    alike = [(one.example, one.inner) for one in opened if one.form == form]
+    if form.encoding == "raw":
+        return Stored(replace(as_raw, wrapping=form.wrapping), alike)
+    field = replace(as_raw, encoding=form.encoding, wrapping=form.wrapping, dtype=None, dtype_key=None)
+    if form.encoding == "tensor":
+        tensors: Sampled = [(example, try_tensor(inner)) for example, inner in alike]
+        return Stored(replace(field, dtype=tensors[0][1].dtype.name), tensors)
+    return Stored(field, alike)
+
+
+def _usual_form(opened: list[_Opened]) -> _Form:
+    if not opened:
+        return _Form(None, "text")
+    pictures = [one.form for one in opened if sniff_format(one.inner)]
+    if len(pictures) * 2 >= len(opened):
+        return commonest(pictures)
+    return commonest(one.form for one in opened)
+
+
+def _is_raw_after_all(usual: _Form, opened: list[_Opened], as_numbers: bool) -> bool:
+    """Some raw pictures are text by chance, but text is never raw by chance."""
+    if usual.encoding not in ("raw", "text"):
+        return False
+    if usual.wrapping:
+        return opened[0].form == _PLAIN_BYTES
+    return as_numbers or any(one.form == _PLAIN_BYTES for one in opened)
 
 
 def stated_dtype(sample: Sample, key: str) -> tuple[str | None, str | None]:
     """The key that names the dtype of ``key``, and that dtype."""
     for other in keys.size_keys("dtype", key, sample.all_keys()):
         names = [value for _, value in sample.values(other) if isinstance(value, bytes)]
-        if names and (other == key + DTYPE or not keys.names_label(key) and not keys.names_mask(key)):
+        is_annotation = keys.names_label(key) or keys.names_mask(key)  # a general dtype key is the picture's
+        if names and (other == key + DTYPE or not is_annotation):
             name = to_text(commonest(names))
             try:
                 # NumPy also knows one-letter codes, and takes "float" for 64 bits where TensorFlow means 32.
@@ -72,17 +106,19 @@ def stated_dtype(sample: Sample, key: str) -> tuple[str | None, str | None]:
     return None, None
 
 
-def _form(value: bytes) -> tuple[str | None, str, bytes]:
-    """The wrapping, the encoding, and the bytes inside the wrapping."""
+def _open(example: Example, value: bytes) -> _Opened:
     wrapping = None if sniff_format(value) else sniff_wrapping(value)
     try:
         inner = unwrap(value, wrapping) if wrapping else value
     except DataError:
         wrapping, inner = None, value
-    picture, tensor = sniff_format(inner), try_tensor(inner)
-    if picture or tensor is not None and tensor.dtype != object:
-        return wrapping, picture or "tensor", inner
+    picture = sniff_format(inner)
+    if picture:
+        return _Opened(example, _Form(wrapping, picture), inner)
+    tensor = try_tensor(inner)
+    if tensor is not None and tensor.dtype != object:
+        return _Opened(example, _Form(wrapping, "tensor"), inner)
     # Short words and identifiers are valid base64 too, and so is a flat grey picture.
     if wrapping and len(value) >= 64 and len(set(value)) > 4:
-        return wrapping, "raw", inner
-    return None, "text" if is_text(value) and value.strip() else "raw", value
+        return _Opened(example, _Form(wrapping, "raw"), inner)
+    return _Opened(example, _Form(None, "text" if is_text(value) and value.strip() else "raw"), value)

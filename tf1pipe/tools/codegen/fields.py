@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from tf1pipe.graph.decoding import Form
+from tf1pipe.graph.routes import Form
 from tf1pipe.schema.decode.recipe import Operations
 from tf1pipe.schema.model import LISTS, Field, split_size
 
 
-class _Text(Operations):
+class _Text(Operations[str, str]):
     """Each step appends a line that assigns to one variable."""
 
     module = ""
@@ -60,7 +60,8 @@ class TensorFlowText(_Text):
 
     def view(self, value: str) -> str:
         is_scalar = self.form.rank == 0 and self.field.shape is None
-        return self._step(f"tf.io.decode_raw({value}, tf.{self.form.dtype}){'[0]' * is_scalar}")
+        numbers = f"tf.io.decode_raw({value}, tf.{self.form.dtype})"
+        return self._step(f"{numbers}[0]" if is_scalar else numbers)
 
     def cast(self, values: str) -> str:
         return self._step(f"tf.cast({values}, tf.{self.form.dtype})")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from tf1pipe.errors import DataError
 from tf1pipe.files.text import is_text
 from tf1pipe.formats.example.tensors import try_tensor
-from tf1pipe.graph.decoding import Form
+from tf1pipe.graph.routes import Form
 from tf1pipe.graph.survey import REWRITE, Survey, TensorForm
 from tf1pipe.schema.infer.sampling import Sample
 from tf1pipe.schema.model import LISTS, Field
@@ -37,7 +37,7 @@ def parse_function(survey: Survey, sample: Sample) -> str:
         spec.update({key: _any_length(sample.kind(key)) for key in field.shape_keys})
         form = route[at] if route else _plain_form(field, tensor)
         if form:
-            is_list = form.rank > 0 and field.encoding in (*LISTS, "text") or field.encoding in LISTS and field.shape
+            is_list = form.is_list_in(field)
             dtype = _TYPES.get(field.encoding, "tf.string")
             spec[field.key] = _any_length(field.encoding) if is_list else f"tf.io.FixedLenFeature([], {dtype})"
             text = TensorFlowText(field, name, form)
@@ -48,7 +48,8 @@ def parse_function(survey: Survey, sample: Sample) -> str:
             helper, call = _in_python(name, field, tensor, sample, survey)
             helpers.append(helper)
             body += call
-    helpers = [_DECODE_PICTURE] * any("decode_picture(" in helper for helper in helpers) + helpers
+    if any("decode_picture(" in helper for helper in helpers):
+        helpers.insert(0, _DECODE_PICTURE)
     result = "image, label" if schema.label else "image"
     return "\n\n\n".join([*helpers, _function(spec, lists, [*body, f"return {result}"])])
 
@@ -74,8 +75,12 @@ def _in_python(name: str, field: Field, tensor: TensorForm, sample: Sample, surv
     keys = list(dict.fromkeys([field.key, *field.shape_keys]))
     stored = f"features[{field.key!a}]"
     is_whole = field.encoding in LISTS or field.wrapping == "split"
-    each = (f"[{stored}]", stored)[field.in_feature_lists] if is_whole else f"{stored}.ravel()"
-    result = "values" if field.many else "values[0] if len(values) == 1 else values" if is_several else "values[0]"
+    each = f"{stored}.ravel()"
+    if is_whole:
+        each = stored if field.in_feature_lists else f"[{stored}]"
+    result = "values"
+    if not field.many:
+        result = "values[0] if len(values) == 1 else values" if is_several else "values[0]"
     helper = [
         f"def decode_{name}(*stored):",
         '    """TensorFlow has no exact decoder for this, so NumPy does it inside the same run."""',
@@ -94,8 +99,9 @@ def _size_kind(sample: Sample, key: str) -> str:
     if sample.kind(key) != "bytes_list":
         return sample.kind(key)
     value = sample.values(key)[0][1]
-    is_digits = is_text(value) and any(byte in b"0123456789" for byte in value)
-    return "text" if is_digits else "raw" if try_tensor(value) is None else "tensor"
+    if is_text(value) and any(byte in b"0123456789" for byte in value):
+        return "text"
+    return "raw" if try_tensor(value) is None else "tensor"
 
 
 def _parse_everything(sample: Sample) -> str:

@@ -9,7 +9,7 @@ from typing import Sequence
 
 from tf1pipe.files.limits import Limits
 from tf1pipe.files.sources import Source
-from tf1pipe.graph.sources import COMPRESSION_TYPES
+from tf1pipe.graph.compat import COMPRESSION_TYPES
 from tf1pipe.graph.survey import Survey
 from tf1pipe.schema.decode.decoder import Decoder
 from tf1pipe.schema.infer.inference import Inference
@@ -96,7 +96,9 @@ def generate(sources: Sequence[Source], inference: Inference, style: str, limits
     else:
         tensorflow = "import tensorflow as tf\n\ntf = tf.compat.v1"
     imports = [line for use, line in _IMPORTS if re.search(rf"(?<![\w.]){re.escape(use)}", parse)]
-    record = "features" if schema.image is None else "image, label" if schema.label else "image"
+    record = "features"
+    if schema.image:
+        record = "image, label" if schema.label else "image"
     head = [f'"""Reads each record once, in order, as: {record}."""', "", *imports, tensorflow, ""]
     head += [_file_list(sources), f"EXPECTED = {survey.count}"]
     return "\n\n\n".join(["\n".join(head), parse, _READERS[style], _MAIN.format(record=record)])

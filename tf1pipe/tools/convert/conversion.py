@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 from dataclasses import replace
-from typing import Any, Callable, Iterator, Mapping
+from typing import Callable, Iterator, Mapping, Sequence
 
 from tf1pipe.errors import DataError, Place, UsageError, warn
 from tf1pipe.files.paths import resolve
+from tf1pipe.files.sources import Source
 from tf1pipe.formats.example.conventions import RAW_IMAGE
 from tf1pipe.parallel.workers import POOL_BYTES, Parallelism, open_workers
 from tf1pipe.schema.infer.inference import infer
@@ -58,7 +59,7 @@ class Conversion:
             staging.commit()
         return {self.plan.path: count}
 
-    def _npz_schema(self, sources: Any, is_as_stored: bool) -> Schema:
+    def _npz_schema(self, sources: Sequence[Source], is_as_stored: bool) -> Schema:
         inference = self.dataset.inference
         if inference and is_as_stored:
             return inference.with_image()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shutil
 import zipfile
-from typing import Any, Callable, Sequence
+from typing import IO, Callable, NamedTuple, Sequence
 
 import numpy as np
 
@@ -35,7 +35,8 @@ def write_npz(
     progress: Callable[[int], None],
 ) -> int:
     """The caller commits ``staging``."""
-    columns = {name: _Column(name, staging.scratch()) for name in ["images"] + ["labels"] * bool(schema.label)}
+    names = ["images", "labels"] if schema.label else ["images"]
+    columns = {name: _Column(name, staging.scratch()) for name in names}
     count = 0
     try:
         items = read_items(Engine(Decoder(schema, limits)), sources, Order(), True)
@@ -56,30 +57,36 @@ def write_npz(
     return count
 
 
+class _Form(NamedTuple):
+    dtype: str
+    shape: tuple[int, ...]
+
+    def __str__(self) -> str:
+        return f"{self.dtype} {self.shape}"
+
+
 class _Column:
     def __init__(self, name: str, scratch: str) -> None:
         self.name, self.file = name, open(scratch, "w+b")  # noqa: SIM115
-        self.form: Any = None
+        self.form: _Form | None = None
         self.texts: list[np.ndarray] = []  # their dtype is known only with the longest
 
     def add(self, value: np.ndarray, place: Place) -> None:
-        form = "text" if value.dtype.kind == "U" else value.dtype.name, value.shape
+        form = _Form("text" if value.dtype.kind == "U" else value.dtype.name, value.shape)
         self.form = self.form or form
         if form != self.form or value.dtype == object:
-            cause = "one array cannot hold the {}: this is {} {}, and the first {} {}.".format(
-                self.name, *form, *self.form
-            )
+            cause = f"one array cannot hold the {self.name}: this is {form}, and the first {self.form}."
             raise DataError(cause, _REMEDIES[self.name], place)
-        if form[0] == "text":
+        if form.dtype == "text":
             self.texts.append(value)
         else:
             self.file.write(value.tobytes())
 
-    def save(self, member: Any, count: int) -> None:
-        if self.texts:
+    def save(self, member: IO[bytes], count: int) -> None:
+        if self.texts or self.form is None:
             np.lib.format.write_array(member, np.array(self.texts), allow_pickle=False)
             return
-        header = {"descr": np.dtype(self.form[0]).str, "fortran_order": False, "shape": (count, *self.form[1])}
+        header = {"descr": np.dtype(self.form.dtype).str, "fortran_order": False, "shape": (count, *self.form.shape)}
         np.lib.format.write_array_header_1_0(member, header)
         self.file.seek(0)
         shutil.copyfileobj(self.file, member, 1 << 20)

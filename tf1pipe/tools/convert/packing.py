@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from typing import Any, Hashable, NamedTuple, Sequence
+from typing import Hashable, NamedTuple, Sequence
 
 import numpy as np
 
@@ -14,7 +14,8 @@ from tf1pipe.formats.example.features import parse_example, serialize_example
 from tf1pipe.formats.pictures.decoding import Picture, decode_picture, open_picture, read_orientation
 from tf1pipe.formats.pictures.encoding import JPEG_LONGEST_SIDE, encode_jpeg, encode_png
 from tf1pipe.formats.pictures.resizing import resize_array
-from tf1pipe.schema.decode.decoder import Decoder
+from tf1pipe.formats.pictures.value_ranges import is_one_picture
+from tf1pipe.schema.decode.decoder import Decoder, Label
 from tf1pipe.schema.model import Schema
 from tf1pipe.tools.convert.importers import Item
 from tf1pipe.tools.convert.importers.arrays import read_npy
@@ -56,7 +57,7 @@ class Packer(NamedTuple):
         payload = serialize_example(conventions.to_features({**item.values, "image": image}, self.limits))
         return Packed(payload, _stratum(item.values.get("label")) if self.needs_strata else None)
 
-    def _from_file(self, path: str) -> Any:
+    def _from_file(self, path: str) -> np.ndarray | bytes:
         if path.lower().endswith(".npy"):
             return self._stored(read_npy(path))
         try:
@@ -71,34 +72,17 @@ class Packer(NamedTuple):
         upright = _upright(pixels, picture)
         return self._stored(upright, picture, upright is pixels)
 
-    def _stored(self, pixels: np.ndarray, picture: Picture | None = None, is_unchanged: bool = True) -> Any:
+    def _stored(
+        self, pixels: np.ndarray, picture: Picture | None = None, is_unchanged: bool = True
+    ) -> np.ndarray | bytes:
         """An array, or encoded bytes. A picture's own bytes serve unless its pixels or format must change."""
         changed = _with_channels(pixels, self.channels) if self.channels else pixels
         if self.resize and changed.shape[:2] != self.resize:
             changed = resize_array(changed, self.resize)
-        encode = self.encode
-        if encode == "keep":
-            # TensorFlow 1 decodes JPEG and PNG alone reliably, so other formats become PNG, which loses nothing.
-            fits_png = pixels.dtype.name in ("uint8", "uint16")
-            encode = "raw" if picture is None or not fits_png else "jpeg" if picture.format == "jpeg" else "png"
+        encode = _kept_encoding(pixels, picture) if self.encode == "keep" else self.encode
         if picture and picture.format == encode and is_unchanged and changed is pixels:
             return picture.data
-        if encode == "raw":
-            return changed
-        channels = changed.shape[2] if changed.ndim == 3 else 1 if changed.ndim == 2 else 0
-        if encode == "png" and changed.dtype.name in ("uint8", "uint16") and 0 < channels <= 4:
-            return encode_png(changed)
-        if (
-            encode == "jpeg"
-            and changed.dtype == np.uint8
-            and 0 < channels <= 4
-            and max(changed.shape) <= JPEG_LONGEST_SIDE
-        ):
-            if channels in (2, 4):
-                warn("JPEG has no alpha channel, so it is dropped. --encode png keeps it.")
-            return encode_jpeg(changed[..., :-1] if channels in (2, 4) else changed)
-        cause = f"is {changed.dtype} of shape {changed.shape}, which {encode.upper()} cannot hold."
-        raise DataError(cause, "Use --encode raw.")
+        return changed if encode == "raw" else _encoded(changed, encode)
 
     def _repack(self, payload: bytes) -> Packed:
         decoder, field = Decoder(self.schema, self.limits), self.schema.image
@@ -109,7 +93,8 @@ class Packer(NamedTuple):
         if more or field.in_feature_lists:
             raise UsageError("records with several pictures under a key can be copied, but not encoded or resized.")
         boxes = decoder.boxes(example) if self.resize else None
-        if self.resize and (self.schema.masks or self.schema.other_images or boxes is not None and (boxes > 2).any()):
+        has_pixel_boxes = boxes is not None and (boxes > 2).any()
+        if self.resize and (self.schema.masks or self.schema.other_images or has_pixel_boxes):
             raise UsageError(
                 "--resize would leave these records' masks, other pictures or pixel boxes at the old size."
             )
@@ -133,14 +118,35 @@ class Packer(NamedTuple):
         return Packed(serialize_example({**features, **stored}, example.lists), _stratum(label))
 
 
-def _stratum(label: Any) -> Hashable:
+def _kept_encoding(pixels: np.ndarray, picture: Picture | None) -> str:
+    if picture is None or pixels.dtype.name not in ("uint8", "uint16"):
+        return "raw"
+    # TensorFlow 1 decodes JPEG and PNG alone reliably, so other formats become PNG, which loses nothing.
+    return "jpeg" if picture.format == "jpeg" else "png"
+
+
+def _encoded(pixels: np.ndarray, encode: str) -> bytes:
+    is_picture = is_one_picture(pixels.shape) and pixels.shape[2:] != (0,)
+    if is_picture and encode == "png" and pixels.dtype.name in ("uint8", "uint16"):
+        return encode_png(pixels)
+    if is_picture and encode == "jpeg" and pixels.dtype == np.uint8 and max(pixels.shape) <= JPEG_LONGEST_SIDE:
+        if pixels.shape[2:] in ((2,), (4,)):
+            warn("JPEG has no alpha channel, so it is dropped. --encode png keeps it.")
+            pixels = pixels[..., :-1]
+        return encode_jpeg(pixels)
+    cause = f"is {pixels.dtype} of shape {pixels.shape}, which {encode.upper()} cannot hold."
+    raise DataError(cause, "Use --encode raw.")
+
+
+def _stratum(label: Label | conventions.WholeArray) -> Hashable:
     """The class, or the set of classes. A one-hot vector is a class; floats and other arrays are not."""
     if label is None:
         return None
     values = np.ravel(label.array if isinstance(label, conventions.WholeArray) else label)
     if values.size > 2 and values.dtype.kind in "biuf" and values.sum() == 1 == np.count_nonzero(values):
         return "one-hot", int(values.argmax())
-    is_classes = values.dtype.kind in "biuUSO" or values.dtype.kind == "f" and (values == np.floor(values)).all()
+    are_whole_floats = values.dtype.kind == "f" and (values == np.floor(values)).all()
+    is_classes = values.dtype.kind in "biuUSO" or are_whole_floats
     return frozenset(values.tolist()) if is_classes and values.size <= 100 else None
 
 

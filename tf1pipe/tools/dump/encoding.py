@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from tf1pipe.formats.pictures import masks as mask_planes
 from tf1pipe.formats.pictures.decoding import EXTENSIONS, Picture
 from tf1pipe.formats.pictures.encoding import JPEG_LONGEST_SIDE, encode_npy, encode_palette_png, encode_png
 from tf1pipe.formats.pictures.value_ranges import ValueRange, fits_a_picture, to_bytes
-from tf1pipe.schema.decode.decoder import Decoder
+from tf1pipe.schema.decode.decoder import Decoder, StoredImage
 from tf1pipe.schema.model import Field
 
 
@@ -21,14 +21,15 @@ class Encoding(NamedTuple):
     value_range: ValueRange | None = None
     scales_all: bool = False  # the user gave the range, so it applies to uint8 and uint16 as well
 
-    def encode(self, decoder: Decoder, field: Field, image: Any) -> tuple[str, Any]:
+    def encode(self, decoder: Decoder, field: Field, stored: StoredImage) -> tuple[str, bytes | np.ndarray]:
         """The extension and the bytes. A JPEG is left as its array, since several are quicker to encode together."""
-        was_encoded = isinstance(image, Picture)
-        if was_encoded:
-            if self.format in ("auto", EXTENSIONS[image.format]) and not field.bgr and not self.scales_all:
-                return EXTENSIONS[image.format], image.data
-            image = decoder._replace(keeps_encoded=False).pixels(field, image)
-        extension = _extension(self, field.key, image.shape, image.dtype, was_encoded)
+        if not isinstance(stored, Picture):
+            image = stored
+        elif self.format in ("auto", EXTENSIONS[stored.format]) and not field.bgr and not self.scales_all:
+            return EXTENSIONS[stored.format], stored.data
+        else:
+            image = decoder._replace(keeps_encoded=False).pixels(field, stored)
+        extension = _extension(self, field.key, image.shape, image.dtype, image is not stored)
         if extension == "npy":
             return extension, encode_npy(image)
         image = self._scaled(image, extension)
@@ -46,7 +47,8 @@ class Encoding(NamedTuple):
     def _scaled(self, image: np.ndarray, extension: str) -> np.ndarray:
         if image.dtype == bool:
             return to_bytes(image, (0, 1))
-        if not self.scales_all and (image.dtype == np.uint8 or image.dtype == np.uint16 and extension == "png"):
+        held_exactly = (np.uint8, np.uint16) if extension == "png" else (np.uint8,)
+        if not self.scales_all and image.dtype in held_exactly:
             return image
         return to_bytes(image, self.value_range or (0, 65535))
 
@@ -63,8 +65,10 @@ def _extension(encoding: Encoding, key: str, shape: tuple[int, ...], dtype: np.d
     is_long = max(shape) > JPEG_LONGEST_SIDE
     if asked == "jpg" and is_long:
         raise DataError(f"{key!r} is longer than JPEG's {JPEG_LONGEST_SIDE} pixels.", "Pass --format png.")
+    if asked != "auto":
+        return asked
     lossless = was_encoded or dtype.name in ("uint16", "int16", "bool") or is_long or shape[2:] in ((2,), (4,))
-    return asked if asked != "auto" else "png" if lossless else "jpg"
+    return "png" if lossless else "jpg"
 
 
 def encode_masks(masks: np.ndarray, per_object: bool) -> list[tuple[str, bytes]]:

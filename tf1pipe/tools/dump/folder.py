@@ -13,6 +13,7 @@ from contextlib import suppress
 from typing import Any, Iterator
 
 from tf1pipe.errors import DataError, Place, UsageError
+from tf1pipe.formats.example.json_values import Json
 from tf1pipe.tools.dump.names import LABELS, MANIFEST, PART, RECORD_FILE, UNFINISHED
 from tf1pipe.tools.dump.pages import FORMAT_VERSION, Page
 
@@ -43,7 +44,8 @@ class Folder:
             self.foreign = frozenset(state["foreign"])
         earlier = state or first
         if resume and earlier:
-            if earlier["job"] != fingerprint or state and state["stamps"] != stamps:
+            inputs_changed = state is not None and state["stamps"] != stamps
+            if earlier["job"] != fingerprint or inputs_changed:
                 remedy = "Resume with the same ones, or start again with --overwrite."
                 raise UsageError(
                     f"{Place(self.path)} was dumped from other input files or with other options. {remedy}"
@@ -106,7 +108,7 @@ class Folder:
     def _at(self, name: str) -> str:
         return os.path.join(self.path, name)
 
-    def _state(self) -> dict[str, Any] | None:
+    def _state(self) -> Json | None:
         try:
             with open(self._at(UNFINISHED), encoding="utf-8") as file:
                 state = json.load(file)
@@ -182,5 +184,5 @@ class Folder:
                     yield from self._record_files(f"{folder}{entry.name}/", depth - 1)
 
 
-def _files_of(entry: dict[str, Any]) -> list[str]:
+def _files_of(entry: Json) -> list[str]:
     return [str(name) for name in (entry["file"], *entry.get("other_files", ()))]

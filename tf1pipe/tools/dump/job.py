@@ -10,7 +10,7 @@ import uuid
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Callable, Iterable, Iterator, NamedTuple, Sequence
+from typing import Callable, Generator, Iterable, Iterator, NamedTuple, Sequence
 
 from tf1pipe.errors import DataError, Error, Place, UsageError, counted
 from tf1pipe.files import storage
@@ -20,7 +20,7 @@ from tf1pipe.parallel.executors import Workers
 from tf1pipe.parallel.ranges import Range, sound_ranges
 from tf1pipe.parallel.workers import Parallelism, open_workers
 from tf1pipe.readers import flow
-from tf1pipe.readers.base import BadRecords, Reader, all_bad, read_items
+from tf1pipe.readers.base import BadRecords, Reader, all_bad
 from tf1pipe.readers.direct import DirectReader
 from tf1pipe.readers.engines import Engine
 from tf1pipe.schema.decode.decoder import Decoder
@@ -30,7 +30,7 @@ from tf1pipe.schema.order import Order
 from tf1pipe.tools.dump.encoding import Encoding
 from tf1pipe.tools.dump.folder import Folder
 from tf1pipe.tools.dump.names import PART, UNFINISHED
-from tf1pipe.tools.dump.pages import PageWriter
+from tf1pipe.tools.dump.pages import Page, PageWriter
 from tf1pipe.tools.dump.value_range import measure_range
 
 _TIDY_SECONDS = 0.7  # after Ctrl-C; --resume and --overwrite remove the rest
@@ -55,6 +55,12 @@ class _Unit(NamedTuple):
     range: Range
     number: int  # of the records before it
     records: int
+
+
+class _Stopped(NamedTuple):
+    """An error that ends the dump, unlike that of one bad record."""
+
+    error: Exception
 
 
 class Dump:
@@ -115,20 +121,19 @@ class Dump:
         if not folder.records and options.limit != 0:
             raise all_bad(self.sources[-1])
 
-    def _in_turn(self, writer: PageWriter) -> Any:
+    def _in_turn(self, writer: PageWriter) -> Generator[Page | DataError, None, None]:
         options, start = self.options, self.folder.last
-        order = Order(batch_size=options.batch_size)
-        with closing(options.reader._make_engine(self.decoder, options.batch_size)) as engine:
-            items = flow.unbatched(read_items(engine, self.sources, order, options.skip_bad, start=start))
-            yield from writer.write(itertools.islice(items, options.limit and max(options.limit - start, 0)))
+        wanted = None if options.limit is None else max(options.limit - start, 0)
+        with options.reader._of(self.sources, self.decoder, Order(batch_size=options.batch_size), self.bad) as reader:
+            yield from writer.write(itertools.islice(reader._items_from(start), wanted))
 
-    def _spread(self, writer: PageWriter, workers: Workers) -> Any:
+    def _spread(self, writer: PageWriter, workers: Workers) -> Generator[Page | DataError, None, None]:
         start = self.folder.last
         for path in workers.map(partial(_dump_unit, writer, start), self._units(workers, start)):
             with open(path, "rb") as file:
                 for page in iter(partial(pickle.load, file), None):
-                    if isinstance(page, list):
-                        raise page[0]
+                    if isinstance(page, _Stopped):
+                        raise page.error
                     yield page
             os.unlink(path)
 
@@ -168,12 +173,12 @@ def _dump_unit(writer: PageWriter, start: int, unit: _Unit) -> str:
                 pickle.dump(page, file)
             check_unchanged(unit.range.source)
         except (DataError, OSError) as error:
-            pickle.dump([error], file)
+            pickle.dump(_Stopped(error), file)
         pickle.dump(None, file)
     return path
 
 
-def _read_unit(decoder: Decoder, start: int, unit: _Unit) -> Iterable[Any]:
+def _read_unit(decoder: Decoder, start: int, unit: _Unit) -> Iterable[flow.Item]:
     number, engine = unit.number, Engine(decoder)
     for chunk in unit.range.chunks(decoder.limits):
         yield from flow.decode_each(engine, check_chunk(decoder, chunk, number, start))

@@ -6,17 +6,18 @@ import itertools
 import json
 import os
 from collections import defaultdict
-from typing import Any, Iterable, Iterator, NamedTuple
+from dataclasses import dataclass
+from typing import Iterable, Iterator, NamedTuple, cast
 
 import numpy as np
 
 from tf1pipe.errors import DataError, Place
 from tf1pipe.files.text import quote_word
-from tf1pipe.formats.example.json_values import to_json
+from tf1pipe.formats.example.json_values import Json, to_json
 from tf1pipe.formats.pictures.decoding import Picture
 from tf1pipe.formats.pictures.encoding import encode_jpegs, encode_npy
 from tf1pipe.readers.record import Record
-from tf1pipe.schema.decode.decoder import Decoder
+from tf1pipe.schema.decode.decoder import Decoder, Label, StoredImage
 from tf1pipe.schema.decode.numpy_ops import read_values, stored_values
 from tf1pipe.schema.model import Field
 from tf1pipe.tools.dump.encoding import Encoding, encode_masks
@@ -39,10 +40,20 @@ class Page(NamedTuple):
     place: Place
 
 
+@dataclass
+class _File:
+    name: str
+    content: bytes | np.ndarray  # an array is still to become a JPEG
+
+    @property
+    def size(self) -> int:
+        return self.content.nbytes if isinstance(self.content, np.ndarray) else len(self.content)
+
+
 class _Entry(NamedTuple):
-    files: list[list[Any]]  # name and bytes, or name and an array that is to be a JPEG
+    files: list[_File]
     line: str
-    manifest: dict[str, Any]
+    manifest: Json
 
 
 class PageWriter(NamedTuple):
@@ -64,7 +75,7 @@ class PageWriter(NamedTuple):
                 entry = item if isinstance(item, DataError) else self._entry(item)
                 if isinstance(entry, _Entry):
                     entries.append(entry)
-                    size += sum(getattr(data, "nbytes", None) or len(data) for _, data in entry.files)
+                    size += sum(file.size for file in entry.files)
                 if isinstance(entry, DataError) or len(entries) == _PAGE_RECORDS or size >= _PAGE_BYTES:
                     page, entries, size = entries, [], 0
                     yield from self._write_page(page)
@@ -92,14 +103,14 @@ class PageWriter(NamedTuple):
         for field, prefix, images in self._pictures(record):
             for at, image in enumerate(images, 1):
                 extension, data = self.encoding.encode(decoder, field, image)
-                files.append([f"{stem}{prefix}{f'.{at}' if at > 1 else ''}.{extension}", data])
-        manifest = {"format_version": FORMAT_VERSION, "file": files[0][0], "number": number, "source": record.path}
+                files.append(_File(f"{stem}{prefix}{f'.{at}' if at > 1 else ''}.{extension}", data))
+        manifest = {"format_version": FORMAT_VERSION, "file": files[0].name, "number": number, "source": record.path}
         manifest.update(index=record.index, offset=record.offset)
         if decoder.has_array_label(record.label):
             if record.label.dtype == object:
                 raise DataError("its label is several arrays of different shapes, which one .npy file cannot hold.")
-            files.append([f"{stem}.label.npy", encode_npy(record.label)])
-            words, manifest["label"] = [files[-1][0]], files[-1][0]
+            files.append(_File(f"{stem}.label.npy", encode_npy(record.label)))
+            words, manifest["label"] = [files[-1].name], files[-1].name
         else:
             words, manifest["label"] = _label_words(record.label)
         if names and (schema.class_names or schema.label_text):
@@ -108,22 +119,21 @@ class PageWriter(NamedTuple):
         if boxes is not None:
             manifest["boxes"] = [dict(zip(("ymin", "xmin", "ymax", "xmax"), to_json(box))) for box in boxes]
         if masks is not None and masks.size and schema.masks:
-            files += [[f"{stem}.{name}", data] for name, data in encode_masks(masks, schema.masks.many)]
+            files += [_File(f"{stem}.{name}", data) for name, data in encode_masks(masks, schema.masks.many)]
         if len(files) > 1:
-            manifest["other_files"] = [name for name, _ in files[1:]]
+            manifest["other_files"] = [file.name for file in files[1:]]
         manifest["features"] = record._small_features
         manifest["job"] = self.fingerprint
-        return _Entry(files, " ".join([files[0][0], *words]), manifest)
+        return _Entry(files, " ".join([files[0].name, *words]), manifest)
 
     def _has_names(self) -> bool:
         return bool(self.by_label or self.decoder.schema.class_names or self.decoder.schema.label_text)
 
-    def _pictures(self, record: Record) -> Iterator[tuple[Field, str, Any]]:
+    def _pictures(self, record: Record) -> Iterator[tuple[Field, str, Iterable[StoredImage]]]:
         schema, image = self.decoder.schema, record.image
         assert schema.image is not None
-        is_several = (
-            schema.image.many or record._small is None and len(stored_values(schema.image, record._example)) > 1
-        )
+        is_single = record._small is not None  # it came by the fast path, so the record need not be parsed
+        is_several = schema.image.many or (not is_single and len(stored_values(schema.image, record._example)) > 1)
         yield schema.image, "", image if is_several and not isinstance(image, Picture) else [image]
         if not schema.other_images:
             return
@@ -137,16 +147,16 @@ class PageWriter(NamedTuple):
     def _write_page(self, entries: list[_Entry]) -> Iterator[Page]:
         jpegs = defaultdict(list)
         for file in itertools.chain.from_iterable(entry.files for entry in entries):
-            if isinstance(file[1], np.ndarray):
-                jpegs[file[1].shape].append(file)
-        for files in jpegs.values():
-            for file, data in zip(files, encode_jpegs([array for _, array in files])):
-                file[1] = data
+            if isinstance(file.content, np.ndarray):
+                jpegs[file.content.shape].append((file, file.content))
+        for alike in jpegs.values():
+            for (file, _), data in zip(alike, encode_jpegs([array for _, array in alike])):
+                file.content = data
         done = 0
         try:
             for entry in entries:
-                for name, data in entry.files:
-                    self._write_file(name, data)
+                for file in entry.files:
+                    self._write_file(file.name, cast(bytes, file.content))
                 done += 1
         except (OSError, DataError):
             yield from _page(entries[:done])
@@ -182,12 +192,14 @@ def _page(entries: list[_Entry]) -> Iterator[Page]:
         yield Page(labels, manifest, len(entries), last["number"], Place(last["source"], last["index"], last["offset"]))
 
 
-def _label_words(label: Any) -> tuple[list[str], Any]:
+def _label_words(label: Label) -> tuple[list[str], object]:
     """The label as words for ``labels.txt``, and as JSON."""
     if isinstance(label, np.integer):
         return [str(label)], int(label)
-    if label is None or isinstance(label, str):
-        return ([], None) if label is None else ([quote_word(label)], str(label))
+    if label is None:
+        return [], None
+    if isinstance(label, str):
+        return [quote_word(label)], str(label)
     values = np.ravel(label)
     if values.dtype.kind in "UO":
         return [quote_word(text) for text in values.tolist()], values.tolist()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from functools import partial
-from typing import Any, Iterator, Sequence
+from typing import Iterator, Sequence
 
 import numpy as np
 
@@ -62,7 +62,7 @@ def _arrays(decoder: Decoder, encoding: Encoding, span: Span) -> Iterator[np.nda
             yield from _to_scale(decoder, encoding, decoder.check(payload).example)
 
 
-def _to_scale(decoder: Decoder, encoding: Encoding, example: Example) -> Iterator[Any]:
+def _to_scale(decoder: Decoder, encoding: Encoding, example: Example) -> Iterator[np.ndarray]:
     for field in filter(None, [decoder.schema.image, *decoder.schema.other_images]):
         with suppress(DataError):
             for image in read_values(field, example, decoder.limits):

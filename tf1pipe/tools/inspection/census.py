@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from typing import Any, Hashable, Iterator, Sequence
+from typing import Hashable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -25,8 +25,8 @@ class Tally:
     """Counts of up to ``most`` different things, with where each was first seen. Further things are lumped."""
 
     def __init__(self, most: int) -> None:
-        self.counts: Counter[Any] = Counter()
-        self.first: dict[Any, Place] = {}
+        self.counts: Counter[Hashable] = Counter()
+        self.first: dict[Hashable, Place] = {}
         self.others = 0
         self._most = most
 
@@ -43,7 +43,7 @@ class Tally:
         for thing, count in Counter(things).items():
             self.add(thing, count, chunk, firsts[thing])
 
-    def odd_ones(self, share: float) -> Iterator[tuple[Any, Any, int, Place]]:
+    def odd_ones(self, share: float) -> Iterator[tuple[Hashable, Hashable, int, Place]]:
         """If one thing has this share of the count: it, each other thing, that one's count and its first place."""
         (usual, count), *rest = self.counts.most_common() or [(None, 0)]
         if not self.others and count >= share * sum(self.counts.values()):
@@ -54,10 +54,15 @@ class Extent:
     """The least and greatest of what it is given."""
 
     def __init__(self) -> None:
-        self.pair: list[Any] | None = None
+        self.pair: list[float] | None = None
 
-    def add(self, low: Any, high: Any) -> None:
+    def add(self, low: float, high: float) -> None:
         self.pair = [min(low, self.pair[0]), max(high, self.pair[1])] if self.pair else [low, high]
+
+    @property
+    def constant(self) -> float | None:
+        """The value, if it never varies."""
+        return self.pair[0] if self.pair and self.pair[0] == self.pair[1] else None
 
 
 class FeatureStats:
@@ -71,7 +76,7 @@ class FeatureStats:
 
     @property
     def kind(self) -> str:
-        return next((kind for kind, _ in self.kinds.counts.most_common()), "unset")
+        return next((str(kind) for kind, _ in self.kinds.counts.most_common()), "unset")
 
     def add(self, found: list[Values], chunk: Chunk, rows: list[int]) -> None:
         if not found:
@@ -116,6 +121,13 @@ class FeatureStats:
         self.bytes.add(min(sizes), max(sizes))
 
 
+def _needs_each_record(column: Column) -> bool:
+    """Lists of several lengths, or strings long enough to be encoded pictures."""
+    if column.kind == "float_list":
+        return column.rows() is None
+    return column.kind == "bytes_list" and column.sizes.max() > 24
+
+
 class Census:
     def __init__(self, decoder: Decoder) -> None:
         self.decoder = decoder
@@ -142,11 +154,8 @@ class Census:
         span = as_uniform(self.decoder, chunk, 0, columns) if columns else None
         if not span or not columns or self.decoder.schema.label_text:
             return False
-        others = [column for column in columns.values() if column is not span.pixels]
-        if any(
-            c.kind == "float_list" and c.rows() is None or c.kind == "bytes_list" and c.sizes.max() > 24 for c in others
-        ):
-            return False  # lists of several lengths, or what may be encoded pictures
+        if any(_needs_each_record(column) for column in columns.values() if column is not span.pixels):
+            return False
         first = span.checked[0]
         self._note_keys(chunk, list(range(chunk.size)), dict.fromkeys(columns, range(chunk.size)))
         for key in columns.keys() & self.features.keys():
@@ -162,7 +171,8 @@ class Census:
         examples = {at: one for at, one in enumerate(self._checked(chunk)) if one is not None}
         rows: dict[str, list[int]] = defaultdict(list)
         for at, example in examples.items():
-            self.sequences += example.is_sequence
+            if example.is_sequence:
+                self.sequences += 1
             for key in example.features:
                 rows[key].append(at)
             for key, steps in example.lists.items():
@@ -188,13 +198,13 @@ class Census:
             for image in record.images[:1]:
                 self._add_shape(image.shape)
             names = self.decoder.label_names(record.example, record.label)
-            for label, name in zip(np.ravel(record.label).tolist() if names else (), names):
+            for label, name in zip(np.asarray(record.label).ravel().tolist() if names else (), names):
                 self.labels.add(label if label == label else "nan", 1, chunk, at)
                 if self.decoder.schema.label_text and label in self.labels.counts and name != str(label):
                     self.names.setdefault(label, name)
             yield record.example
 
-    def _note_keys(self, chunk: Chunk, examples: list[int], rows: Any) -> None:
+    def _note_keys(self, chunk: Chunk, examples: list[int], rows: Mapping[str, Sequence[int]]) -> None:
         """Count which Examples have each key, and remember the first that lacks it."""
         for key in rows.keys() - self.features.keys():
             self._stats(self.features, key).first_absent = self._first

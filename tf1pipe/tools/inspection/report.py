@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import Any, Iterator, Sequence
+from typing import Iterator, Sequence
 
 from tf1pipe.errors import DataError, Place
 from tf1pipe.files.limits import Limits
 from tf1pipe.files.sources import Source
+from tf1pipe.formats.example.json_values import Json
 from tf1pipe.formats.reading import check_counts, read_chunks
 from tf1pipe.schema.decode.decoder import Decoder
 from tf1pipe.schema.decode.numpy_ops import read_values
@@ -18,7 +19,7 @@ from tf1pipe.tools.inspection.census import Census, FeatureStats
 _USUAL = 0.75  # the share of records that makes the rest worth a mention
 
 
-def inspect_sources(sources: Sequence[Source], inference: Inference, limits: Limits) -> dict[str, Any]:
+def inspect_sources(sources: Sequence[Source], inference: Inference, limits: Limits) -> Json:
     """Read everything once. A damaged file is counted up to its fault, which is listed."""
     schema, unsettled = inference.schema, inference.unsettled
     census, counts, faults = Census(Decoder(schema, limits)), [], []
@@ -33,10 +34,11 @@ def inspect_sources(sources: Sequence[Source], inference: Inference, limits: Lim
     if not faults:
         check_counts(sources, counts)
     is_other = inference.sample.record_type == "other"
+    example_type = "sequence_example" if census.sequences else "example"
     files = zip(sources, counts)
     return {
         "records": census.records,
-        "record_type": "other" if is_other else "sequence_example" if census.sequences else "example",
+        "record_type": "other" if is_other else example_type,
         "record_bytes": census.sizes.pair,
         "files": [
             {"file": one.path, "compression": one.compression, "bytes": one.size, "records": n} for one, n in files
@@ -44,10 +46,10 @@ def inspect_sources(sources: Sequence[Source], inference: Inference, limits: Lim
         "features": {key: _feature(stats) for key, stats in sorted(census.features.items())},
         "feature_lists": {key: _feature(stats) for key, stats in sorted(census.lists.items())},
         "has_more_keys": census.has_more_keys,
-        "image": schema.image and _image(schema.image, inference, census),
-        "label": schema.label and _label(schema.label, inference, census),
+        "image": _image(schema.image, inference, census) if schema.image else None,
+        "label": _label(schema.label, inference, census) if schema.label else None,
         "other_images": [field.key for field in schema.other_images],
-        "masks": schema.masks and {"key": schema.masks.key, "per_object": schema.masks.many},
+        "masks": {"key": schema.masks.key, "per_object": schema.masks.many} if schema.masks else None,
         "boxes": list(schema.boxes) or None,
         "candidates": [_candidate(field) for field in unsettled.fields] if unsettled else [],
         "differences": [] if is_other else list(_differences(census)),
@@ -55,7 +57,7 @@ def inspect_sources(sources: Sequence[Source], inference: Inference, limits: Lim
     }
 
 
-def _feature(stats: FeatureStats) -> dict[str, Any]:
+def _feature(stats: FeatureStats) -> Json:
     found = {
         "kind": stats.kind,
         "present": stats.present,
@@ -64,14 +66,14 @@ def _feature(stats: FeatureStats) -> dict[str, Any]:
         "bytes": stats.bytes.pair,
         "range": stats.range.pair,
         "formats": dict(stats.formats) or None,
-        "text": stats.text and stats.text.decode(),
+        "text": stats.text.decode() if stats.text else None,
     }
-    return {name: value for name, value in found.items() if value is not None and value != b""}
+    return {name: value for name, value in found.items() if value is not None}
 
 
-def _image(field: Field, inference: Inference, census: Census) -> dict[str, Any]:
+def _image(field: Field, inference: Inference, census: Census) -> Json:
     extents = next(iter(census.shapes.values())) if len(census.shapes) == 1 else None
-    shape: Any = extents and [one.pair[0] if one.pair and one.pair[0] == one.pair[1] else None for one in extents]
+    shape = None if extents is None else [extent.constant for extent in extents]
     dtype = field.dtype
     for example in inference.sample.examples[:8] if field.is_picture else ():
         with suppress(DataError, IndexError):
@@ -82,17 +84,17 @@ def _image(field: Field, inference: Inference, census: Census) -> dict[str, Any]
     return {**_stored(field, shape), "dtype": dtype, "several": field.many, "reason": inference.reasons["image"]}
 
 
-def _candidate(field: Field) -> dict[str, Any]:
+def _candidate(field: Field) -> Json:
     return {**_stored(field, field.shape), "flags": flags_for(field)}
 
 
-def _stored(field: Field, shape: Any) -> dict[str, Any]:
+def _stored(field: Field, shape: Sequence[object] | None) -> Json:
     encoding = f"{field.wrapping}-{field.encoding}" if field.wrapping else field.encoding
     layout = "hw" if isinstance(shape, (list, tuple)) and len(shape) == 2 else field.layout
     return {"key": field.key, "encoding": encoding, "dtype": field.dtype, "shape": shape, "layout": layout}
 
 
-def _label(field: Field, inference: Inference, census: Census) -> dict[str, Any]:
+def _label(field: Field, inference: Inference, census: Census) -> Json:
     counts = sorted(census.labels.counts.items(), key=lambda pair: (isinstance(pair[0], str), pair[0]))
     return {
         "key": field.key,
@@ -105,14 +107,14 @@ def _label(field: Field, inference: Inference, census: Census) -> dict[str, Any]
     }
 
 
-def _differences(census: Census) -> Iterator[dict[str, Any]]:
-    def one(what: str, count: int, place: Place | None) -> dict[str, Any]:
+def _differences(census: Census) -> Iterator[Json]:
+    def one(what: str, count: int, place: Place | None) -> Json:
         place = place or Place("")
         first = {"file": place.path, "record": (place.record or 0) + 1, "offset": place.offset}
         return {"what": what, "records": count, "first": first}
 
     misfits = census.misfits
-    yield from (one(cause.rstrip("."), count, misfits.first[cause]) for cause, count in misfits.counts.items())
+    yield from (one(str(cause).rstrip("."), count, misfits.first[cause]) for cause, count in misfits.counts.items())
     if misfits.others:
         yield one("other records that do not fit the schema", misfits.others, list(misfits.first.values())[-1])
     for key, stats in sorted(census.features.items()):
@@ -121,7 +123,8 @@ def _differences(census: Census) -> Iterator[dict[str, Any]]:
         elif stats.present < census.examples:
             yield one(f"lacks the key {key!r}", census.examples - stats.present, stats.first_absent)
         tallies = [(stats.kinds, 0.0, ""), (stats.counts, _USUAL, " values")]
-        tallies += [(stats.sizes, _USUAL, " bytes")] * (not stats.formats and stats.text is None)
+        if not stats.formats and stats.text is None:
+            tallies.append((stats.sizes, _USUAL, " bytes"))
         for tally, share, unit in tallies:
             for usual, found, count, place in tally.odd_ones(share):
                 yield one(f"{key!r} holds {found}{unit} instead of {usual}", count, place)

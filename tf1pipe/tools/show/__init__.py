@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any, Sequence
 
 import numpy as np
 
 from tf1pipe.errors import UsageError
 from tf1pipe.files.paths import resolve
+from tf1pipe.formats.pictures.value_ranges import is_one_picture
 from tf1pipe.readers.record import Batch, Record
 from tf1pipe.schema.infer.inference import infer
 from tf1pipe.schema.overrides import Overrides
@@ -15,19 +16,22 @@ from tf1pipe.tools.show.choosing import GRID_RECORDS, Choice, choose
 from tf1pipe.tools.show.grid import draw_grid
 from tf1pipe.tools.show.tiles import TILE_PIXELS, Tile, finish, shrunk, tile_of
 
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
 
 def show(
     source: Any,
     labels: Any = None,
     *,
-    records: Any = None,
+    records: int | Sequence[int] | None = None,
     label: Any = None,
     sample: int | None = None,
     seed: int = 0,
     limit: int | None = None,
     value_range: tuple[float, float] | None = None,
     **overrides: Any,
-) -> Any:
+) -> Image:
     """A grid as a Pillow image, which a notebook displays and ``plt.imshow`` accepts.
 
     ``source`` is files, a record or batch from a reader, or pictures as arrays (then with their ``labels``). From
@@ -49,7 +53,7 @@ def show(
 
 
 def _from_arrays(images: Any, labels: Any, limit: int) -> list[Tile]:
-    if isinstance(images, np.ndarray) and (images.ndim == 2 or images.ndim == 3 and images.shape[2] <= 4):
+    if isinstance(images, np.ndarray) and is_one_picture(images.shape):
         images, labels = [images], None if labels is None else [labels]
     if labels is not None and len(labels) != len(images):
         raise UsageError(f"there are {len(images)} pictures but {len(labels)} labels. Pass one label for each.")

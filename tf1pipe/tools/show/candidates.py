@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import Any
 
 from tf1pipe.errors import DataError
 from tf1pipe.schema.decode.decoder import Decoder
@@ -15,10 +14,13 @@ from tf1pipe.tools.show.tiles import TILE_PIXELS, Tile, finish, shrunk
 CAPTION_WIDTH = 330
 
 
-def candidate_fields(inference: Inference) -> list[Any]:
+def candidate_fields(inference: Inference) -> list[Field]:
     """The one reading, where there is no doubt."""
     unsettled = inference.unsettled
-    return unsettled.fields if unsettled and unsettled.fields else [inference.with_image().image]
+    if unsettled and unsettled.fields:
+        return unsettled.fields
+    image = inference.with_image().image
+    return [image] if image else []
 
 
 def candidate_tiles(inference: Inference) -> list[Tile]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import random
-from typing import Any, Iterator, NamedTuple, Sequence
+from typing import Iterator, NamedTuple, Sequence
 
 import numpy as np
 
@@ -24,7 +24,7 @@ GRID_RECORDS, PAGE_RECORDS = 64, 1000
 
 
 class Choice(NamedTuple):
-    positions: Any = None  # from 0, over the whole input
+    positions: Sequence[int] | None = None  # from 0, over the whole input
     labels: Sequence[str] | None = None  # values or names
     sample: int | None = None
     seed: int = 0

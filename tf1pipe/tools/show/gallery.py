@@ -5,10 +5,11 @@ from __future__ import annotations
 import base64
 import json
 import pkgutil
-from typing import Any, Sequence
+from typing import Sequence
 
 import numpy as np
 
+from tf1pipe.formats.example.json_values import Json
 from tf1pipe.formats.pictures.encoding import encode_jpeg, encode_png
 from tf1pipe.tools.show.grid import caption, draw_tile
 from tf1pipe.tools.show.tiles import Tile
@@ -24,7 +25,7 @@ def gallery_page(tiles: Sequence[Tile], title: str, summary: str) -> str:
     return template.replace("@DATA@", data.replace("<", "\\u003c"))
 
 
-def _entry(tile: Tile) -> dict[str, Any]:
+def _entry(tile: Tile) -> Json:
     pixels = np.array(draw_tile(tile, 192 if len(tile.boxes) else 1))
     is_small = tile.pixels.shape[0] * tile.pixels.shape[1] <= _EXACT_PIXELS
     kind, data = ("png", encode_png(pixels)) if is_small else ("jpeg", encode_jpeg(pixels))

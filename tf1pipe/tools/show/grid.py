@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any, Sequence
+from typing import Sequence
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -24,10 +24,10 @@ _NAMED_BOXES = 8
 _NEAREST = 0
 
 
-def draw_grid(tiles: Sequence[Tile], caption_width: int = 0) -> Any:
+def draw_grid(tiles: Sequence[Tile], caption_width: int = 0) -> Image.Image:
     pictures = [draw_tile(tile, _SMALLEST_SIDE) for tile in tiles]
     width = max(caption_width, *(picture.width for picture in pictures))
-    lines = 1 + any(tile.note for tile in tiles)
+    lines = 2 if any(tile.note for tile in tiles) else 1
     height = max(picture.height for picture in pictures) + lines * _LINE
     columns = max(min(math.ceil(math.sqrt(len(tiles) * 1.5 * height / width)), _WIDTH // width, len(tiles)), 1)
     # A full last row looks better, if it can be had nearby.
@@ -46,7 +46,7 @@ def draw_grid(tiles: Sequence[Tile], caption_width: int = 0) -> Any:
     return sheet
 
 
-def draw_tile(tile: Tile, least_side: int) -> Any:
+def draw_tile(tile: Tile, least_side: int) -> Image.Image:
     """The picture with its boxes. A small one is enlarged by a whole factor, so that its pixels stay sharp squares."""
     picture = to_pillow(tile.pixels)
     factor = math.ceil(least_side / max(picture.size))
@@ -74,7 +74,7 @@ def caption(names: Sequence[str]) -> str:
     return f"label {listed}" if re.fullmatch(r"[-\d., x]+", listed) else listed  # or it reads as a record's number
 
 
-def _fitted(pen: Any, text: str, width: float) -> str:
+def _fitted(pen: ImageDraw.ImageDraw, text: str, width: float) -> str:
     text = printable(text[:200])
     if not isinstance(_font(), ImageFont.FreeTypeFont):
         text = text.encode("latin-1", "backslashreplace").decode("latin-1")
@@ -86,7 +86,7 @@ def _fitted(pen: Any, text: str, width: float) -> str:
 
 
 @lru_cache(maxsize=None)
-def _font() -> Any:
+def _font() -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     for name in ("DejaVuSans.ttf", "Arial.ttf", "arial.ttf"):
         with suppress(OSError, ImportError):
             return ImageFont.truetype(name, 12)

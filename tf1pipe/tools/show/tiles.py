@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Sequence
+from typing import Sequence
 
 import numpy as np
 
 from tf1pipe.errors import DataError
+from tf1pipe.formats.example.json_values import Json
 from tf1pipe.formats.pictures import masks as mask_planes
 from tf1pipe.formats.pictures.resizing import resize_array
 from tf1pipe.formats.pictures.value_ranges import ValueRange, extremes, to_bytes, usual_range
@@ -22,10 +23,10 @@ class Tile:
     title: str
     names: list[str]
     pixels: np.ndarray  # height x width x channels
-    boxes: Sequence[Any] = ()  # ymin, xmin, ymax, xmax as fractions
+    boxes: Sequence[np.ndarray] = ()  # ymin, xmin, ymax, xmax as fractions
     regions: np.ndarray | None = None  # a number for each pixel; 0 is nothing
     note: str = ""
-    facts: dict[str, Any] = field(default_factory=dict)
+    facts: Json = field(default_factory=dict)
 
 
 def tile_of(record: Record, side: int) -> Tile:
@@ -35,8 +36,6 @@ def tile_of(record: Record, side: int) -> Tile:
     images = read_values(schema.image, record._example, decoder.limits)
     image = decoder.pixels(schema.image, images[0])
     pixels = shrunk(image, side)
-    notes = [f"first of {len(images)}"] * (len(images) > 1) + [f"first of {len(image)}"] * (image.ndim > 3)
-    notes += [f"3 of {image.shape[-1]} channels"] * (image.ndim >= 3 and image.shape[-1] > 4)
     boxes, masks = record.boxes, record.masks
     if boxes is not None and (boxes > 2).any():
         boxes = boxes / np.tile(image.shape[:2], 2)
@@ -44,8 +43,19 @@ def tile_of(record: Record, side: int) -> Tile:
     if masks is not None and masks.size and schema.masks:
         regions = _regions(masks, schema.masks.many, pixels.shape[:2])
     facts = {"place": str(record._place), "features": record._small_features}
-    title = f"#{record._number + 1}"
-    return Tile(title, record.label_names, pixels, () if boxes is None else boxes, regions, ", ".join(notes), facts)
+    title, note = f"#{record._number + 1}", _what_is_left_out(len(images), image)
+    return Tile(title, record.label_names, pixels, [] if boxes is None else list(boxes), regions, note, facts)
+
+
+def _what_is_left_out(pictures: int, first: np.ndarray) -> str:
+    notes = []
+    if pictures > 1:
+        notes.append(f"first of {pictures}")
+    if first.ndim > 3:
+        notes.append(f"first of {len(first)}")
+    if first.ndim >= 3 and first.shape[-1] > 4:
+        notes.append(f"3 of {first.shape[-1]} channels")
+    return ", ".join(notes)
 
 
 def shrunk(image: np.ndarray, side: int) -> np.ndarray:

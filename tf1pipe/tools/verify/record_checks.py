@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Iterator, NamedTuple
+from typing import Iterator, NamedTuple
 
 import numpy as np
 
@@ -65,16 +65,18 @@ class RecordChecks(NamedTuple):
                 self.decoder.pixels(field, image)
         if schema.image and isinstance(record.images[0], Picture):
             for role, size in zip(("height", "width"), record.images[0].shape):
-                stated: Any = features.get(f"{schema.image.key.rpartition('/')[0]}/{role}".lstrip("/"), ())
-                if kind_of(stated) == "int64_list" and len(stated) == 1 and stated[0] not in (size, 0):
+                stated = features.get(f"{schema.image.key.rpartition('/')[0]}/{role}".lstrip("/"), ())
+                is_one_integer = kind_of(stated) == "int64_list" and len(stated) == 1
+                if isinstance(stated, np.ndarray) and is_one_integer and stated[0] not in (size, 0):
                     raise DataError(f"the stored {role} is {stated[0]}, but the picture's is {size}.")
 
     def _boxes(self, record: Checked) -> None:
         boxes, label = self.decoder.boxes(record.example), self.decoder.schema.label
         if boxes is None or not record.images:
             return
-        if label and keys.is_per_object(label.key) and np.size(record.label) != len(boxes):
-            raise DataError(f"it has {len(boxes)} boxes, but {np.size(record.label)} labels under {label.key!r}.")
+        labels = np.asarray(record.label).size
+        if label and keys.is_per_object(label.key) and labels != len(boxes):
+            raise DataError(f"it has {len(boxes)} boxes, but {labels} labels under {label.key!r}.")
         # The Object Detection keys hold fractions of the picture. Under other keys, pixels are as likely.
         in_pixels = not self.decoder.schema.boxes[0].startswith("image/object/") and (boxes > 2).any()
         most = np.tile(record.images[0].shape[:2], 2) if in_pixels else 1

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 from functools import partial
-from typing import Any, Iterator, NamedTuple, Sequence
+from typing import Iterator, NamedTuple, Sequence
 
 from tf1pipe.errors import DataError, Place, UsageError
 from tf1pipe.files.limits import Limits
@@ -52,7 +52,8 @@ class Verification:
         with open_workers(self.parallelism, self.sources) as workers:
             for part in scan_ranges(self.sources, work, self.limits, workers):
                 count, faults = part.result
-                self.records += [0] * (part.range.start == 0)
+                if part.range.start == 0:
+                    self.records.append(0)
                 self.records[-1] += count
                 yield from (fault._replace(error=part.placed(fault.error)) for fault in faults)
                 if part.range.start == 0 and not count and not faults:
@@ -120,7 +121,7 @@ def _verify_range(checks: RecordChecks, items: Iterator[Chunk | Loss]) -> tuple[
     return count, faults
 
 
-def _scan(source: Source, limits: Limits) -> Iterator[Any]:
+def _scan(source: Source, limits: Limits) -> Iterator[Chunk | Loss]:
     reader = FrameReader(source, limits)
     with reader.stream:
         yield from Scanner(reader).scan()

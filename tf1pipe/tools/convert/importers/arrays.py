@@ -8,7 +8,7 @@ import re
 import zipfile
 import zlib
 from contextlib import ExitStack, contextmanager
-from typing import IO, Any, Callable, Iterator, NamedTuple, Sequence
+from typing import IO, Callable, ContextManager, Iterator, NamedTuple, Sequence, cast
 
 import numpy as np
 
@@ -23,6 +23,8 @@ from tf1pipe.tools.convert.importers import Dataset, Item
 
 _BLOCK_BYTES = 1 << 20
 
+_Opener = Callable[[], ContextManager[IO[bytes]]]
+
 
 class _Array(NamedTuple):
     path: str
@@ -30,7 +32,7 @@ class _Array(NamedTuple):
     shape: tuple[int, ...]
     dtype: np.dtype
     is_fortran: bool
-    open: Callable[[], Any]
+    open: _Opener
 
 
 def read_npy(path: str) -> np.ndarray:
@@ -48,7 +50,7 @@ def array_dataset(paths: Sequence[str], given: Overrides, limits: Limits) -> Dat
     """The arrays of one ``.npz`` file, or some ``.npy`` files, hold one row for each record."""
     groups = [list(_in_archive(path)) for path in paths if zipfile.is_zipfile(path) and not _is_npy(path)]
     loose = [_in_file(path) for path in paths if _is_npy(path) or not zipfile.is_zipfile(path)]
-    chosen = [_choose(group, given, limits) for group in groups + [loose] * bool(loose)]
+    chosen = [_choose(group, given, limits) for group in [*groups, loose] if group]
     count = sum(arrays["image"].shape[0] for arrays in chosen)
     items = (item for arrays in chosen for item in _items(arrays, given))
     what = ", ".join(f"{key} {array.name!r} {array.dtype} {array.shape}" for key, array in chosen[0].items())
@@ -65,7 +67,7 @@ def _in_file(path: str) -> _Array:
 
 
 def _in_archive(path: str) -> Iterator[_Array]:
-    def opener(member: str) -> Any:
+    def opener(member: str) -> _Opener:
         @contextmanager
         def open_member() -> Iterator[IO[bytes]]:
             with zipfile.ZipFile(path) as archive, archive.open(member) as file:
@@ -80,7 +82,7 @@ def _in_archive(path: str) -> Iterator[_Array]:
     yield from (_describe(path, member[:-4], opener(member)) for member in members)
 
 
-def _describe(path: str, name: str, open_array: Callable[[], Any]) -> _Array:
+def _describe(path: str, name: str, open_array: _Opener) -> _Array:
     with _reading(path), open_array() as file:
         shape, is_fortran, dtype = read_npy_header(file)
     return _Array(path, name, shape, dtype, is_fortran, open_array)
@@ -96,34 +98,10 @@ def _reading(path: str) -> Iterator[None]:
 
 def _choose(arrays: list[_Array], given: Overrides, limits: Limits) -> dict[str, _Array]:
     """The arrays by the keys that they get: ``image``, ``label``, and their own names for others of that length."""
-    place, by_name = Place(arrays[0].path), {array.name: array for array in arrays}
-    listed = ", ".join(f"{array.name!r} {array.shape}" for array in arrays)
-
-    def pick(asked: str | None, flag: str, *tiers: list[_Array]) -> _Array | None:
-        found = [by_name[asked]] if asked in by_name else [] if asked is not None else next(filter(None, tiers), [])
-        if len(found) > 1 or asked and not found:
-            raise UsageError(f"{place}: choose an array with {flag}. There are: {listed}.")
-        return found[0] if found else None
-
-    grids = [array for array in arrays if len(array.shape) > 1 and not keys.names_label(array.name)]
-    named = [one for one in grids if keys.names_image(one.name) or keys.words(one.name)[:1] in (["x"], ["data"])]
-    deepest = [array for array in grids if len(array.shape) == max(len(one.shape) for one in grids)]
-    objects = [array for array in arrays if array.dtype.hasobject]
-    image = pick(given.image_key, "--image-key", named, deepest if len(arrays) != 2 else deepest[:1], objects[:1])
-    if image is None or not image.shape:
-        raise DataError(f"no array holds pictures. There are: {listed}.", "Name one with --image-key.", place)
-    rest = [array for array in arrays if array is not image]
-    labelled = [array for array in rest if keys.names_label(array.name) and not keys.names_text(array.name)]
-    own = [one for one in labelled if keys.words(one.name)[1:] == keys.words(image.name)[1:]]
-    exact = [one for one in labelled if one.name in ("label", "labels")]
-    label = pick(given.label_key, "--label-key", exact, own, labelled, rest if len(rest) == 1 else [])
-    if label and label.shape[:1] != image.shape[:1]:
-        cause = (
-            f"there are {image.shape[0]} pictures in {image.name!r}, but {label.name!r} has the shape {label.shape}."
-        )
-        raise DataError(cause, "Pass one label for each picture, or --label-key '' for none.", Place(label.path))
-    chosen = {"image": image, **({"label": label} if label else {})}
-    for array in (one for one in rest if one is not label):
+    image = _find_pictures(arrays, given.image_key)
+    label = _find_labels(arrays, image, given.label_key)
+    chosen = {"image": image, "label": label} if label else {"image": image}
+    for array in (one for one in arrays if one is not image and one is not label):
         if array.shape[:1] == image.shape[:1] and array.name not in chosen and array.dtype.kind in "biufcSU":
             chosen[array.name] = array
         else:
@@ -131,8 +109,53 @@ def _choose(arrays: list[_Array], given: Overrides, limits: Limits) -> dict[str,
     for array in chosen.values():
         _check(array, array is image, limits)
     if not given.layout and not given.shape and len(image.shape) == 4 and image.shape[1] <= 4 < image.shape[3]:
+        place = Place(arrays[0].path)
         warn(f"{place}: {image.name!r} has the shape {image.shape}. If its channels come first, pass --layout chw.")
     return chosen
+
+
+def _find_pictures(arrays: list[_Array], asked: str | None) -> _Array:
+    grids = [array for array in arrays if len(array.shape) > 1 and not keys.names_label(array.name)]
+    named = [one for one in grids if keys.names_image(one.name) or keys.words(one.name)[:1] in (["x"], ["data"])]
+    deepest = [array for array in grids if len(array.shape) == max(len(one.shape) for one in grids)]
+    objects = [array for array in arrays if array.dtype.hasobject]
+    likeliest = named or (deepest[:1] if len(arrays) == 2 else deepest) or objects[:1]
+    image = _pick(arrays, asked, "--image-key", likeliest)
+    if image is None or not image.shape:
+        cause = f"no array holds pictures. There are: {_listed(arrays)}."
+        raise DataError(cause, "Name one with --image-key.", Place(arrays[0].path))
+    return image
+
+
+def _find_labels(arrays: list[_Array], image: _Array, asked: str | None) -> _Array | None:
+    rest = [array for array in arrays if array is not image]
+    named = [array for array in rest if keys.names_label(array.name) and not keys.names_text(array.name)]
+    own = [one for one in named if keys.words(one.name)[1:] == keys.words(image.name)[1:]]
+    exact = [one for one in named if one.name in ("label", "labels")]
+    only = rest if len(rest) == 1 else []
+    label = _pick(arrays, asked, "--label-key", exact or own or named or only)
+    if label and label.shape[:1] != image.shape[:1]:
+        cause = (
+            f"there are {image.shape[0]} pictures in {image.name!r}, but {label.name!r} has the shape {label.shape}."
+        )
+        raise DataError(cause, "Pass one label for each picture, or --label-key '' for none.", Place(label.path))
+    return label
+
+
+def _pick(arrays: list[_Array], asked: str | None, flag: str, likeliest: list[_Array]) -> _Array | None:
+    """The array that was asked for (none, if by an empty name), or else the likeliest if it has no rival."""
+    by_name = {array.name: array for array in arrays}
+    if asked in by_name:
+        return by_name[asked]
+    if asked == "":
+        return None
+    if asked or len(likeliest) > 1:
+        raise UsageError(f"{Place(arrays[0].path)}: choose an array with {flag}. There are: {_listed(arrays)}.")
+    return likeliest[0] if likeliest else None
+
+
+def _listed(arrays: list[_Array]) -> str:
+    return ", ".join(f"{array.name!r} {array.shape}" for array in arrays)
 
 
 def _check(array: _Array, is_image: bool, limits: Limits) -> None:
@@ -156,7 +179,7 @@ def _items(arrays: dict[str, _Array], given: Overrides) -> Iterator[Item]:
             yield Item(place, {**values, "image": _arranged(row[0], given, place)})
 
 
-def _value(key: str, value: Any) -> Any:
+def _value(key: str, value: np.ndarray) -> np.ndarray | WholeArray:
     # A column of labels, as Keras gives for CIFAR, is one label for each picture.
     value = value[0] if key == "label" and value.shape == (1,) else value
     return WholeArray(value) if value.ndim and value.dtype.kind not in "SU" else value
@@ -164,14 +187,14 @@ def _value(key: str, value: Any) -> Any:
 
 def _arranged(image: np.ndarray, given: Overrides, place: Place) -> np.ndarray:
     try:
-        image = image.reshape(given.shape) if given.shape else image
-    except (ValueError, TypeError):
+        image = image.reshape(cast("tuple[int, ...]", given.shape)) if given.shape else image
+    except (ValueError, TypeError):  # the second for a key among the sizes
         raise UsageError(f"{place}: a picture of shape {image.shape} does not fit --shape {given.shape}.") from None
     image = np.moveaxis(image, -3, -1) if given.layout == "chw" and image.ndim >= 3 else image
     return swap_red_and_blue(image) if given.bgr else image
 
 
-def _rows(array: _Array, stack: ExitStack) -> Iterator[Any]:
+def _rows(array: _Array, stack: ExitStack) -> Iterator[np.ndarray]:
     count, size = array.shape[0], element_count(array.shape[1:]) * array.dtype.itemsize
     with _reading(array.path):
         file = stack.enter_context(array.open())

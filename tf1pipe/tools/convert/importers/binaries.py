@@ -26,7 +26,7 @@ def fixed_dataset(sources: Sequence[Source], kind: str, layout: fixed.FixedLayou
             for index in range(count)
         )
         if in_graph:
-            from tf1pipe.graph.fixed_inputs import read_fixed_in_graph
+            from tf1pipe.graph.cifar_pipeline import read_fixed_in_graph
 
             records = read_fixed_in_graph(sources, layout)
         else:

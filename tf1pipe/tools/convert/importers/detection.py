@@ -133,9 +133,12 @@ def _cifar_kind(sources: Sequence[Source]) -> str:
 
 
 def _given_layout(options: SourceOptions) -> fixed.FixedLayout:
-    shape, layout = options.given.shape, options.given.layout
-    if not shape or len(shape) not in (2, 3) or not all(isinstance(size, int) and size > 0 for size in shape):
+    given, layout = options.given.shape or (), options.given.layout
+    shape = tuple(size for size in given if isinstance(size, int) and size > 0)
+    if shape != given or len(shape) not in (2, 3):
         raise UsageError("--from fixed needs the pictures' --shape as stored, such as 3,32,32 or 28,28.")
     planar = len(shape) == 3 and (layout == "chw" if layout else shape[0] <= 4 < shape[2])
-    label_keys = [f"label_{at}" for at in range(options.label_bytes - 1)] + ["label"] * (options.label_bytes > 0)
+    label_keys = [f"label_{at}" for at in range(options.label_bytes - 1)]
+    if options.label_bytes > 0:
+        label_keys.append("label")
     return fixed.FixedLayout(tuple(label_keys), shape, planar, options.header_bytes)

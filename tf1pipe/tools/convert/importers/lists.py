@@ -46,12 +46,8 @@ def list_dataset(lists: Sequence[str], label_column: str | None) -> Dataset:
                 if len(row.labels) == 1 and _is_array(row.labels[0]):
                     values["label"] = WholeArray(read_npy(_locate(listed_in, row.labels[0])))
                 elif classes:
-                    values.update(
-                        {
-                            "label": np.array([ids[word] for word in row.labels], np.int64),
-                            CLASS_TEXT: row.labels or None,
-                        }
-                    )
+                    values["label"] = np.array([ids[word] for word in row.labels], np.int64)
+                    values[CLASS_TEXT] = row.labels or None
                 elif has_labels:
                     values["label"] = _converted(row, kind, listed_in)
                 yield Item(Place(path), values, os.path.abspath(path))
@@ -71,7 +67,7 @@ def _is_array(word: str) -> bool:
     return word.endswith(".npy") and not isinstance(word, Quoted)
 
 
-def _kind(words: set[str], is_sheet: bool) -> Any:
+def _kind(words: set[str], is_sheet: bool) -> type:
     if not all(NUMBER.fullmatch(word) for word in words):
         return str
     # A spreadsheet shows the class 3 as 3.0 or 3.00 at a whim.
@@ -89,7 +85,8 @@ def _check_cells(rows: Sequence[tuple[str, Row]], classes: Sequence[str]) -> Non
     if classes and any(NUMBER.fullmatch(name) for name in classes):
         warn(f"{Place(rows[0][0])}: some labels are text, so the numbers are class names too, and get new ids.")
     unlabelled = [(path, row) for path, row in rows if not row.labels]
-    for path, row in unlabelled[: len(unlabelled) < len(rows)]:
+    if 0 < len(unlabelled) < len(rows):
+        path, row = unlabelled[0]
         warn(f"{Place(path)}: {counted(len(unlabelled), 'line')} with no label, the first being line {row.line}.")
     spellings: dict[str, str] = {}
     for name in classes:
@@ -103,12 +100,10 @@ def _plain(path: str, row: Row, separator: str) -> Row:
     if separator == " " or not row.labels:
         return row
     word = re.sub(r"^'(?=[-\d])", "", unicodedata.normalize("NFKC", row.labels[0]).replace("\N{MINUS SIGN}", "-"))
-    word = (
-        word.replace(" ", "") if re.fullmatch(r"-?\d{1,3}( \d{3})+(,\d+)?", word) and " " not in row.labels[0] else word
-    )
-    if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+" if separator == "," else r"-?[1-9]\d{0,2}([,.]\d{3})+", word) and (
-        "," in word or separator == ";"
-    ):
+    if re.fullmatch(r"-?\d{1,3}( \d{3})+(,\d+)?", word) and " " not in row.labels[0]:
+        word = word.replace(" ", "")  # the thousands were set apart by narrow or no-break spaces
+    grouped = r"-?[1-9]\d{0,2}(,\d{3})+" if separator == "," else r"-?[1-9]\d{0,2}([,.]\d{3})+"
+    if re.fullmatch(grouped, word) and ("," in word or separator == ";"):
         cause = f"line {row.line}: {word!r} could be a whole number or a fraction."
         raise DataError(cause, "Write numbers with no thousands separator and with a decimal point.", Place(path))
     word = re.sub(r"^(-?\d+),(\d+)$", r"\1.\2", word)
@@ -118,7 +113,7 @@ def _plain(path: str, row: Row, separator: str) -> Row:
     return row._replace(labels=[word if NUMBER.fullmatch(word) else name])
 
 
-def _converted(row: Row, kind: Any, listed_in: str) -> Any:
+def _converted(row: Row, kind: type, listed_in: str) -> list[str] | np.ndarray:
     if kind is str:
         return [str(word) for word in row.labels]
     with suppress(OverflowError, ValueError):

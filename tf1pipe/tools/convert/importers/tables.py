@@ -63,13 +63,17 @@ def _separator(text: str) -> str:
         votes[separator] = sum(any(_IS_FILE.fullmatch(cell) for cell in row) for row in rows)
     votes[" "] = sum(bool(re.match(rf'(?i)[^\t,;|]+?{_ENDING}"?( +[^\s,;|]|$)', line)) for line in lines)
     best = max(votes, key=lambda separator: (votes[separator], separator == " "))
-    return best if votes[best] else max("\t,;| ", key=lambda one: lines[0].count(one) or (one == " ") / 2)
+    if votes[best]:
+        return best
+    commonest = max("\t,;| ", key=lines[0].count)
+    return commonest if commonest in lines[0] else " "
 
 
 def _word_rows(text: str) -> list[Row]:
     rows = []
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-        if not line or line.startswith("#") and not _IS_FILE.match(line.split()[0]):
+        is_comment = line.startswith("#") and not _IS_FILE.match(line.split()[0])
+        if not line or is_comment:
             continue
         match = _LINE.fullmatch(line)
         try:
@@ -100,7 +104,8 @@ def _cell_rows(text: str, separator: str, label_column: str | None) -> list[Row]
     label_at = _label_column(header, columns, path_at, label_column, data[0][0])
     rows = []
     for row, (number, cells) in enumerate(data):
-        if "\n" in columns[path_at][row] or separator in "".join(cells) and "\n" in "".join(cells):
+        has_swallowed_a_row = separator in "".join(cells) and "\n" in "".join(cells)
+        if has_swallowed_a_row or "\n" in columns[path_at][row]:
             raise _BadLine(number, "a quoted cell runs over several rows.", "Check the quotes above this line.")
         if header and any(cells[len(header) :]):
             raise _BadLine(
@@ -121,7 +126,8 @@ def _first_data(rows: list[list[str]]) -> int:
     first = next((at for at, cells in enumerate(rows[:20]) if any(map(_IS_FILE.fullmatch, cells))), None)
     if first is not None:
         return first
-    return int(bool(rows) and any(set(keys.words(cell)) <= _PATH_WORDS and keys.words(cell) for cell in rows[0]))
+    has_header = rows and any(keys.words(cell) and set(keys.words(cell)) <= _PATH_WORDS for cell in rows[0])
+    return 1 if has_header else 0
 
 
 def _label_column(

@@ -1,20 +1,19 @@
-"""CIFAR and other fixed-length records through the classic queue pipeline."""
+"""CIFAR and other fixed-length records through the classic queue pipeline, for ``cifar_to_tfrecords.py``."""
 
 from __future__ import annotations
 
-from typing import Any, Iterator, Sequence
+from typing import Iterator, Sequence
 
 from tf1pipe.errors import DataError, Place
 from tf1pipe.files.sources import Source
-from tf1pipe.formats.fixed import FixedLayout, count_fixed
-from tf1pipe.graph.compat import building, new_session, tensorflow
+from tf1pipe.formats.fixed import FixedLayout, FixedRecord, count_fixed
+from tf1pipe.graph.compat import building, file_names, new_session, tensorflow
 from tf1pipe.graph.runners import queue_runners
-from tf1pipe.graph.sources import file_names
 
 BATCH_SIZE = 128
 
 
-def read_fixed_in_graph(sources: Sequence[Source], layout: FixedLayout) -> Iterator[dict[str, Any]]:
+def read_fixed_in_graph(sources: Sequence[Source], layout: FixedLayout) -> Iterator[FixedRecord]:
     """The values that :func:`tf1pipe.formats.fixed.read_fixed` gives, by one run for each batch."""
     expected = sum(count_fixed(source, layout) for source in sources)
     graph, label_bytes = tensorflow().Graph(), len(layout.label_keys)
