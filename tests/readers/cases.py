@@ -141,7 +141,7 @@ case(
 )
 case(
     "shape as bytes",
-    IN_GRAPH,
+    BY_NUMPY,
     lambda n: ({"image": picture(n).tobytes(), "shape": np.int32([12, 16, 3]).tobytes(), "label": n}, picture(n), n),
 )
 case(

@@ -13,7 +13,7 @@ from tf1pipe.files.sources import missing
 NUMBER = re.compile(r"(?i)[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf)", re.ASCII)
 _BARE = re.compile(r'[^\s"\\,;]+')
 
-# Without a handler, Python would print this logger's notice beside our own warning, and for every empty file.
+# Without a handler, Python would print this logger's notice for every empty file.
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
@@ -27,15 +27,13 @@ def read_text(path: str) -> str:
     if found.is_folder:
         raise DataError("this is a folder.", "Pass a text file.", Place(path))
     data = storage.read_start(path, found.size, found.size)
-    # The encodings are named, because statistical detectors misread lists as short as these.
-    decoded = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "windows-1252"])
+    # Statistical detectors misread lists as short as these. Latin-1 takes any bytes, so none is ever asked.
+    decoded = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "windows-1252", "latin-1"])
     text, encoding = decoded.unicode_markup, str(decoded.original_encoding)
     if text is None or "\0" in text:
         raise DataError("this is not text in a known encoding.", "Save it as UTF-8.", Place(path))
     if not encoding.startswith("utf"):
         warn(f"{Place(path)} is not UTF-8, so it is read as {encoding.title()}. If names look wrong, save it as UTF-8.")
-    elif "\ufffd" in text and decoded.contains_replacement_characters:
-        warn(f"{Place(path)} is not UTF-8 or Windows-1252, so some characters are lost. Save it as UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
 
 

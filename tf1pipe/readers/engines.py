@@ -67,5 +67,11 @@ def are_alike(spans: Sequence[Span]) -> bool:
     for span in spans:
         for record in span.checked:
             values = [*record.images, record.label]
-            forms.add(tuple((getattr(value, "shape", None), getattr(value, "dtype", None)) for value in values))
+            forms.add(tuple((getattr(value, "shape", None), _dtype_of(value)) for value in values))
     return len(forms) == 1
+
+
+def _dtype_of(value: object) -> object:
+    dtype = getattr(value, "dtype", None)
+    # NumPy gives texts of each length a dtype of their own.
+    return str if isinstance(dtype, np.dtype) and dtype.kind == "U" else dtype
