@@ -12,7 +12,8 @@ demo: $(VENV)/.has-base
 	$(BIN)/python scripts/dump_queue.py --demo -o demo --overwrite
 
 test: $(VENV)/.has-test
-	$(BIN)/python -m pytest -n $(PROCESSES) --maxprocesses 4 $(ARGS)
+	$(BIN)/python -m compileall -q tf1pipe
+	$(BIN)/python -m pytest -n $(PROCESSES) --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .

@@ -4,7 +4,10 @@ from typing import NamedTuple
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.warm import warm_python
 from tf1pipe.cli import main
+
+pytest_plugins = ["tests.old_code.fixtures"]
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 
@@ -18,6 +21,13 @@ class Result(NamedTuple):
     status: int
     out: str
     err: str
+
+
+@pytest.fixture(scope="session")
+def python():
+    """The path of an interpreter in which TensorFlow is already imported."""
+    with warm_python() as path:
+        yield path
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -78,11 +77,11 @@ def test_each_file_is_dumped_alike_by_every_engine(cli, entry):
 
 @needs_fashion
 @pytest.mark.timeout(900)
-def test_all_of_fashion_mnist_goes_from_idx_to_records_and_back(cli):
+def test_all_of_fashion_mnist_goes_from_idx_to_records_and_back(cli, python):
     parts = ("train", "t10k")
     cli("convert", *[FASHION / f"{part}-images-idx3-ubyte.gz" for part in parts], "-o", "fashion.tfrecord")
     processes.run(
-        sys.executable, ROOT / "scripts/dump_queue.py", "fashion.tfrecord", "-o", "out", "--format", "png", timeout=800
+        python, ROOT / "scripts/dump_queue.py", "fashion.tfrecord", "-o", "out", "--format", "png", timeout=800
     )
     images, labels = map(np.concatenate, zip(*map(fashion, parts)))
     assert (

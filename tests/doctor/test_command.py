@@ -4,14 +4,12 @@ import json
 import os
 import signal
 import subprocess
-import sys
 import time
 
 import pytest
 
 from tests import processes
-
-from . import cases
+from tests.old_code import cases
 
 # Leaves a grandchild behind, which only the doctor can clear away.
 FAMILY = """
@@ -59,7 +57,7 @@ def codes(folder):
 
 
 def test_certain_hang_ends_long_before_the_timeout_and_leaves_nothing(start, folder):
-    process, family = start(cases.find("svhn-reader-without-runners").source("-"))
+    process, family = start(cases.faulty("svhn-reader-without-runners"))
     assert process.wait(55) == 1
     assert codes(folder) == ["runners-not-started"]
     assert all(map(is_gone, family))
@@ -68,7 +66,7 @@ def test_certain_hang_ends_long_before_the_timeout_and_leaves_nothing(start, fol
 def test_ctrl_c_ends_a_blocked_fetch_and_keeps_the_findings(start, folder):
     blocked = "threading.Timer(0.5, print, ['blocked'], {'flush': True}).start()\n"
     blocked += "tf.Session().run(tf.py_func(time.sleep, [300], []))\n"
-    process, family = start(cases.find("two-evals").source("-") + blocked)
+    process, family = start(cases.faulty("two-evals") + blocked)
     assert process.stdout.readline() == "blocked\n"
     process.send_signal(signal.SIGINT)
     assert process.wait(20) == 130
@@ -84,9 +82,9 @@ def test_killing_the_doctor_ends_the_script(start, number, status):
     assert all(map(is_gone, family))
 
 
-def test_half_migrated_script_really_fails_under_plain_python(tf1pipe, folder):
-    (folder / "script.py").write_text(cases.find("queue-in-eager-mode").source("-"))
-    plain = subprocess.run([sys.executable, "script.py"], cwd=folder, capture_output=True, timeout=120)
+def test_half_migrated_script_really_fails_under_plain_python(tf1pipe, python, folder):
+    (folder / "script.py").write_text(cases.faulty("queue-in-eager-mode"))
+    plain = subprocess.run([python, "script.py"], cwd=folder, capture_output=True, timeout=120)
     result = tf1pipe("doctor", "--report", "report.json", "script.py")
     assert (result.returncode, codes(folder)) == ((1, ["eager-mode"]) if plain.returncode else (0, []))
 

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from . import cases
+from tests.old_code import cases
 
 SLOW_RUNNER = (
     cases.PRELUDE
@@ -57,26 +57,26 @@ def visit(browser):
 
 
 def test_each_run_has_its_line_its_records_and_its_values(trace):
-    runs = data_of(trace(cases.find("two-evals").source("-")))["runs"]
+    runs = data_of(trace(cases.faulty("two-evals")))["runs"]
     labels = [run for run in runs if run["source"].startswith("number = label.eval()")]
     assert [(run["took"][0]["first"], run["values"]) for run in labels] == [(n + 1, [str(n)]) for n in (1, 3, 5, 7, 9)]
 
 
 def test_fill_of_a_hand_made_queue_is_measured(trace):
-    runs = data_of(trace(cases.find("hand-filled-queue-runs-out").source("-")))["runs"]
+    runs = data_of(trace(cases.faulty("hand-filled-queue-runs-out")))["runs"]
     assert [run["fills"]["fifo_queue"] for run in runs] == [0, 3, 2, 1, 0, 0]
     assert runs[-1]["kind"] == "blocked"
 
 
 def test_page_stays_small_and_counts_every_run(trace):
-    source = cases.find("two-evals").source("-").replace('"raw.tfrecords"', '"raw.tfrecords", epochs=None')
+    source = cases.faulty("two-evals").replace('"raw.tfrecords"', '"raw.tfrecords", epochs=None')
     path = trace(source.replace("range(5)", "range(5000)"))
     assert path.stat().st_size < 200_000
     assert sum(run.get("count", 1) for run in data_of(path)["runs"]) == 10_001
 
 
 def test_split_fetch_can_be_stepped_through(trace, visit):
-    page = visit(trace(cases.find("two-evals").source("-")))
+    page = visit(trace(cases.faulty("two-evals")))
     kinds = page.locator("#diagram .kind").all_text_contents()
     assert sorted(kinds) == ["FETCH", "FETCH", "FILES", "QUEUE", "READER", "RUNNER"]
     assert page.locator("#lanes td.bad").all_text_contents() == [*"13579", *"2468", "10"]
@@ -91,19 +91,19 @@ def test_split_fetch_can_be_stepped_through(trace, visit):
 
 
 def test_two_evals_on_one_line_get_a_lane_each(trace, visit):
-    page = visit(trace(cases.find("two-evals").source("-").replace("eval()\n        number", "eval(); number")))
+    page = visit(trace(cases.faulty("two-evals").replace("eval()\n        number", "eval(); number")))
     assert page.locator("#diagram .fetch.bad").count() == 2
     assert page.locator("#lanes td.bad").all_text_contents() == [*"13579", *"2468", "10"]
 
 
 def test_fetch_from_split_queues_stands_out(trace, visit):
-    page = visit(trace(cases.find("two-batch-calls").source("-")))
+    page = visit(trace(cases.faulty("two-batch-calls")))
     assert "mismatched parts" in page.text_content("#diagram .fetch.bad")
     assert "different records: split-queues" in page.inner_text("#run")
 
 
 def test_starved_queue_and_its_runner_stand_out(trace, visit):
-    page = visit(trace(cases.find("batch-built-after-start").source("-")))
+    page = visit(trace(cases.faulty("batch-built-after-start")))
     assert "starved" in page.text_content("#diagram .queue.bad")
     assert "not started" in page.text_content("#diagram .runner.bad")
     assert "32 of 32" in page.text_content("#diagram .queue:not(.bad)")

@@ -24,7 +24,7 @@ class Proxy(http.server.BaseHTTPRequestHandler):
         server = self.server
         upstream = http.client.HTTPConnection(*server.upstream)
         paged = "list-type" in self.path and "max-keys" not in self.path
-        upstream.request(self.command, self.path + "&max-keys=5" * paged, headers=dict(self.headers))
+        upstream.request(self.command, f"{self.path}&max-keys=5" if paged else self.path, headers=dict(self.headers))
         answer = upstream.getresponse()
         body = answer.read()
         upstream.close()
@@ -72,12 +72,12 @@ def pictures(folder):
     return {name: data for name, data in folder_bytes(folder).items() if name != "manifest.jsonl"}
 
 
-def test_a_paged_listing_is_read_whole_and_in_order(s3):
+def test_a_paged_listing_is_read_whole_and_in_order(s3, python):
     for at in range(12):
         s3.put(tutorial(f"part-{at}-of-12", [at], "gzip" * (at % 2)))
     for at, (name, engine) in enumerate([("", "direct"), ("/part-*", "direct"), ("/part@12", "queue")]):
         s3.seen.clear()
-        processes.run(*TF1PIPE, "dump", s3.url + name, "-o", at, "--engine", engine)
+        processes.run(python, "-m", "tf1pipe", "dump", s3.url + name, "-o", at, "--engine", engine)
         assert lines(f"{at}/labels.txt") == [f"{n + 1}.jpg {n}" for n in range(12)]
         assert any("continuation-token" in path for path, _ in s3.seen)
 

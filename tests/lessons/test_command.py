@@ -16,8 +16,8 @@ from .outcomes import OUTCOMES
 pytestmark = pytest.mark.timeout(400)
 
 
-def lesson(folder, *args, **env):
-    command = [sys.executable, "-m", "tf1pipe", "lesson", *args]
+def lesson(python, folder, *args, **env):
+    command = [python, "-m", "tf1pipe", "lesson", *args]
     return subprocess.run(command, cwd=folder, env={**os.environ, **env}, capture_output=True, text=True, timeout=350)
 
 
@@ -41,8 +41,9 @@ def test_listing_and_exporting_import_no_tensorflow(tmp_path):
 
 
 @pytest.mark.parametrize("name", OUTCOMES)
-def test_lesson_shows_code_then_the_wrong_result_then_why_then_the_right_one(name, tmp_path):
-    result = lesson(tmp_path, name, TMPDIR=str(tmp_path))
+def test_lesson_shows_code_then_the_wrong_result_then_why_then_the_right_one(name, python, tmp_path):
+    # One lesson has a fresh interpreter, where the import of TensorFlow could be noisy.
+    result = lesson(sys.executable if name == "queues" else python, tmp_path, name, TMPDIR=str(tmp_path))
     assert (result.returncode, result.stderr) == (0, "")
     OUTCOMES[name](results(result.stdout))
     assert re.search(r"^    .*tf\..*^  > wrong: .*^Why.*^  > right: ", result.stdout, re.MULTILINE | re.DOTALL)
@@ -84,9 +85,9 @@ DIAGNOSES = {
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_trace_runs_the_whole_lesson_and_writes_a_page(name, tmp_path):
+def test_trace_runs_the_whole_lesson_and_writes_a_page(name, python, tmp_path):
     (tmp_path / "page.html").write_text("an earlier page")
-    result = lesson(tmp_path, name, "--trace", "page.html")
+    result = lesson(python, tmp_path, name, "--trace", "page.html")
     assert (result.returncode, result.stderr) == (0, "")
     OUTCOMES[name](results(result.stdout))
     page = (tmp_path / "page.html").read_text(encoding="utf-8")

@@ -4,17 +4,24 @@ import copy
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
 
+from tests import processes
 from tf1pipe.cli import main
 
 from .outcomes import OUTCOMES
 
 pytestmark = pytest.mark.timeout(600)
+
+# Runs a script where it can import neither tf1pipe nor matplotlib.
+ALONE = """
+import runpy, sys
+sys.modules.update(tf1pipe=None, matplotlib=None)
+runpy.run_path(sys.argv[1], run_name="__main__")
+"""
 
 
 def contents(folder):
@@ -28,15 +35,6 @@ def exported(tmp_path_factory):
     assert main(["lesson", "--export", str(root / "first")]) == 0
     (root / "first").rename(root / "my [1] lessons")
     return root / "my [1] lessons"
-
-
-@pytest.fixture(scope="module")
-def script_results(exported, tmp_path_factory):
-    results, elsewhere, before = tmp_path_factory.mktemp("results"), tmp_path_factory.mktemp("cwd"), contents(exported)
-    command = [sys.executable, Path(__file__).with_name("fork_scripts.py"), results, *exported.glob("*.py")]
-    subprocess.run(list(map(str, command)), cwd=elsewhere, check=True, timeout=500)
-    assert contents(elsewhere) == {} and contents(exported) == before
-    return results
 
 
 @pytest.fixture(scope="module")
@@ -60,20 +58,19 @@ def notebook_results(exported):
 
 
 @pytest.mark.parametrize("name", OUTCOMES)
-def test_script_shows_the_wrong_result_and_the_right_one(name, script_results):
-    assert (script_results / f"{name}.err").read_text() == ""
-    assert (script_results / f"{name}.ok").exists()
-    OUTCOMES[name]((script_results / f"{name}.out").read_text())
+def test_script_shows_the_wrong_result_and_the_right_one(name, exported, python, tmp_path):
+    before = contents(exported)
+    result = processes.run(python, "-c", ALONE, exported / f"{name}.py", cwd=tmp_path)
+    assert result.stderr == ""
+    OUTCOMES[name](result.stdout)
+    assert contents(tmp_path) == {} and contents(exported) == before
 
 
-@pytest.mark.parametrize("name", OUTCOMES)
-def test_notebook_shows_the_wrong_result_and_the_right_one(name, notebook_results):
-    outputs = notebook_results[name]
-    assert [output for output in outputs if output.output_type == "error"] == []
-    OUTCOMES[name]("".join(output.text for output in outputs if output.get("name") == "stdout"))
-
-
-def test_pixels_notebook_draws_a_picture(notebook_results):
+def test_each_notebook_shows_the_wrong_result_and_the_right_one(notebook_results):
+    """One test for all, since tests in different processes would each run every notebook."""
+    for name, outputs in notebook_results.items():
+        assert [output for output in outputs if output.output_type == "error"] == [], name
+        OUTCOMES[name]("".join(output.text for output in outputs if output.get("name") == "stdout"))
     assert "image/png" in notebook_results["pixels"][-1]["data"]
 
 

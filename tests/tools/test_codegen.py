@@ -1,4 +1,3 @@
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +24,7 @@ def records_of(script):
 @pytest.mark.parametrize("style", STYLES)
 @pytest.mark.parametrize("name", CASES)
 def test_the_script_gives_the_exact_values(cli, name, style):
-    make, options = CASES[name]
+    _, make, options = CASES[name]
     records, images, labels = zip(*map(make, range(4)))
     tf1pipe.infer_schema(write("a", records), **options).save("schema.json")
     script = cli("codegen", "a", "--schema", "schema.json", "--style", style).out
@@ -40,12 +39,12 @@ def test_the_script_gives_the_exact_values(cli, name, style):
 
 
 @pytest.mark.parametrize("style", STYLES)
-def test_the_script_runs_alone_and_ends_with_a_count(cli, style):
+def test_the_script_runs_alone_and_ends_with_a_count(cli, python, style):
     key = "image'''\"\n+ exit(3) #"
     records = [{key: encoded(picture(n)), "label": n} for n in range(5)]
     files = [write("it's \\ é\n", records[:2]), write("b", records[2:], "gzip")]
     Path("read.py").write_text(cli("codegen", *files, "--style", style).out)
-    assert processes.run(sys.executable, "read.py").stdout == "Read 5 records\n"
+    assert processes.run(python, "read.py").stdout == "Read 5 records\n"
 
 
 @pytest.mark.parametrize("style", STYLES)

@@ -4,7 +4,6 @@ import gzip
 import io
 import os
 import shutil
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -57,9 +56,9 @@ def test_cifar(cli, label_bytes, names):
     assert Path("graph").read_bytes() == Path("out").read_bytes()
 
 
-def test_the_cifar_script(here):
+def test_the_cifar_script(python, here):
     images, labels = cifar("test_batch.bin", 130)
-    processes.run(sys.executable, ROOT / "scripts/cifar_to_tfrecords.py", "test_batch.bin", "-o", "out")
+    processes.run(python, ROOT / "scripts/cifar_to_tfrecords.py", "test_batch.bin", "-o", "out")
     assert np.array_equal(stored()[0], images) and stored()[1] == labels[:, 0].tolist()
 
 

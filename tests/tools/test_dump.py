@@ -28,7 +28,7 @@ from tf1pipe.tools.sample import sample_picture
 
 @pytest.mark.parametrize("name", CASES)
 def test_all_engines_write_the_same_bytes(cli, name):
-    make, options = CASES[name]
+    _, make, options = CASES[name]
     records, images, _ = zip(*map(make, range(17)))
     tf1pipe.infer_schema(write("a", records), **options).save("schema.json")
     flags = ["a", "--schema", "schema.json"]

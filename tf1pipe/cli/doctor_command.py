@@ -6,10 +6,13 @@ import argparse
 import os
 import sys
 from pathlib import Path
-from typing import Sequence
 
+from tf1pipe.doctor import report
+from tf1pipe.doctor.supervise import Ending, supervise
+from tf1pipe.doctor.trace_page.page import render_page
 from tf1pipe.errors import UsageError, printable
-from tf1pipe.revive.launch import command_line, script_and_arguments
+from tf1pipe.observe.process import ObservedScript
+from tf1pipe.revive.launch import script_and_arguments
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,18 +33,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    # Imported here and not above, because the script's process loads this module and must not load NumPy early.
-    from tf1pipe.doctor import report, supervise
-    from tf1pipe.doctor.trace_page.page import render_page
-
     argv = script_and_arguments(args.command)
     _check_options(args, argv[0])
-
-    def spawn(descriptor: int) -> object:
-        options = [str(descriptor), str(int(bool(args.trace))), str(args.max_runs or 0)]
-        return supervise.start_process(command_line(__name__, [*options, *argv]), descriptor)
-
-    outcome = supervise.supervise(argv[0], spawn, args.timeout)
+    outcome = supervise(ObservedScript(argv, bool(args.trace), args.max_runs), args.timeout)
     if args.report:
         Path(args.report).write_text(report.as_json(outcome), encoding="utf-8")
     if args.trace:
@@ -54,7 +48,9 @@ def run(args: argparse.Namespace) -> int:
     except BrokenPipeError:
         # The exit status is still the verdict, whoever stopped reading.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    return 128 + outcome.status if outcome.ending == "interrupted" else int(outcome.is_failure)
+    if outcome.ending is Ending.INTERRUPTED:
+        return 128 + outcome.status
+    return 1 if outcome.is_failure else 0
 
 
 def _check_options(args: argparse.Namespace, script: str) -> None:
@@ -73,11 +69,3 @@ def _check_options(args: argparse.Namespace, script: str) -> None:
             raise UsageError(
                 f"{option} {printable(path)} would overwrite a script. Name the output file after {option}."
             )
-
-
-def child(argv: Sequence[str]) -> None:
-    """The entry point of the script's process."""
-    from tf1pipe.observe.probe.watcher import observe
-
-    descriptor, tracing, max_runs = map(int, argv[:3])
-    observe(argv[3:], descriptor, bool(tracing), max_runs, lambda text: print(f"\ntf1pipe: {text}", file=sys.stderr))

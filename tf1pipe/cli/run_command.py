@@ -6,10 +6,8 @@ import argparse
 import os
 import subprocess
 import sys
-from typing import Sequence
 
-from tf1pipe.revive.launch import command_line, run_script, script_and_arguments
-from tf1pipe.revive.old_tensorflow import Revival
+from tf1pipe.revive.launch import command_line, script_and_arguments
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,14 +16,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    command = command_line(__name__, script_and_arguments(args.command))
+    command = command_line("tf1pipe.revive.launch", script_and_arguments(args.command))
     if os.name != "posix":
         return subprocess.call(command)
     # The script takes over this process, so its signals, streams and exit status need no forwarding.
     sys.stdout.flush()
     os.execv(command[0], command)
-
-
-def child(argv: Sequence[str]) -> None:
-    """The entry point of the script's process."""
-    run_script(argv, Revival(), lambda advice: print(f"\ntf1pipe: {advice}", file=sys.stderr))

@@ -1,7 +1,7 @@
-"""Revive and diagnose unmodified TensorFlow 1 scripts.
+"""Judge what ``tf1pipe.observe`` has seen a script do. Nothing here imports TensorFlow.
 
-``revive`` and ``probe`` run in the script's process. Everything else runs in the doctor's, without TensorFlow:
-``supervise`` gathers the probe's events into a ``History``, and ``rules`` turn that into findings.
+``supervise`` gathers the probe's events into a ``History``, ``examine`` looks at the files that the script reads, and
+``diagnose`` applies the ``rules`` to both.
 """
 
 from __future__ import annotations

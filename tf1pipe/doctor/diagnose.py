@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any, Callable, Iterable, Sequence
+from typing import Callable, Iterable, Sequence
 
 from tf1pipe.doctor.examine import Examiner
-from tf1pipe.doctor.findings import SEVERITIES, Finding, Site
-from tf1pipe.doctor.rules import counts, failures, hangs, lifecycle, split_fetch, split_queues
+from tf1pipe.doctor.findings import SEVERITIES, Finding
+from tf1pipe.doctor.rules import counts, failures, lifecycle, split_fetch, split_queues, waits
+from tf1pipe.observe.events import Site
 
 
 def diagnose(examiner: Examiner, stop: Sequence[Finding] | None) -> list[Finding]:
@@ -14,7 +15,7 @@ def diagnose(examiner: Examiner, stop: Sequence[Finding] | None) -> list[Finding
     history = examiner.history
     found: list[Finding] = []
 
-    def apply(rule: Callable[..., Iterable[Finding]], *evidence: Any) -> None:
+    def apply(rule: Callable[..., Iterable[Finding]], *evidence: object) -> None:
         with examiner.attempting():
             found.extend(rule(history, *evidence))
 
@@ -26,7 +27,7 @@ def diagnose(examiner: Examiner, stop: Sequence[Finding] | None) -> list[Finding
         apply(failures.explain_failures, examiner.findings)
         apply(lambda _: examiner.check_numpy_failure())
     found += stop or ()
-    apply(hangs.timed_out_runs, examiner.findings)
+    apply(waits.timed_out_runs, examiner.findings)
     apply(split_queues.find, examiner.inputs, examiner.counts)
     apply(split_fetch.find, examiner.counts)
     # A broken pipeline loses and repeats records as a matter of course.
@@ -34,7 +35,8 @@ def diagnose(examiner: Examiner, stop: Sequence[Finding] | None) -> list[Finding
         apply(counts.miscounts, examiner.counts)
     if stop is None:
         apply(lifecycle.unjoined_threads)
-        found += examiner.check_writers() if history.fatal is None else []
+        if history.fatal is None:
+            found += examiner.check_writers()
     distinct: dict[object, Finding] = {}
     for finding in sorted(found, key=lambda finding: SEVERITIES.index(finding.severity)):
         placed = finding._replace(site=finding.site or Site(history.script, 1))

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import linecache
-import os
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from tf1pipe.doctor.dataflow.graph import NodeKey
 from tf1pipe.errors import printable
+from tf1pipe.observe.events import Site
 
 LESSONS = {
     "runners-not-started": "queues",
@@ -33,37 +33,18 @@ LESSONS = {
 SEVERITIES = ("error", "warning", "note")
 
 
-class Site(NamedTuple):
-    """A line of the user's code."""
-
-    file: str
-    line: int
-
-    @classmethod
-    def of(cls, pair: Any) -> Site | None:
-        return cls(*pair) if pair else None
-
-    @property
-    def source(self) -> str:
-        return printable(linecache.getline(self.file, self.line).strip())
-
-    def __str__(self) -> str:
-        relative = os.path.relpath(self.file)
-        return f"{printable(self.file if relative.startswith('..') else relative)}:{self.line}"
-
-
 class Finding(NamedTuple):
     code: str
     site: Site | None
     message: str
     fix: str
     severity: str = "error"
-    # The operations at fault, as (graph number, name), so that their symptoms are not reported as well.
-    subjects: frozenset[tuple[int, str]] = frozenset()
+    # The operations at fault, so that their symptoms are not reported as well.
+    subjects: frozenset[NodeKey] = frozenset()
     steps: frozenset[int] = frozenset()  # the runs that show it, for the trace
     starves: bool = False  # no record can ever come, however busy the readers look
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> dict[str, object]:
         file, line = self.site or (None, None)
         fields = {"code": self.code, "severity": self.severity, "file": file, "line": line}
         return {**fields, "message": self.message, "fix": self.fix, "lesson": LESSONS[self.code]}

@@ -2,49 +2,57 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any, Callable, NamedTuple, Sequence
 
-from tf1pipe.doctor.dataflow.graph import Graph, Node, Ref, refs
-from tf1pipe.doctor.findings import Site
-from tf1pipe.errors import gist
+from tf1pipe.doctor.dataflow.graph import Graph, Node, NodeKey
+from tf1pipe.errors import Error, gist
+from tf1pipe.observe import events
+from tf1pipe.observe.events import Doing, Fills, Message, Ref, Site, State, ThreadState
 
 _MOST_STREAKS = 100_000
 _MOST_FAILURES = 1000
 _MOST_SAMPLES = 400
+_MOST_CPU_SAMPLES = 50
 
 
 class Session:
-    def __init__(self, number: int, graph: Graph, remote: bool, bounded: bool) -> None:
-        self.number, self.graph, self.remote, self.bounded = number, graph, remote, bounded
+    def __init__(self, event: events.SessionOpened, graph: Graph) -> None:
+        self.number = event.session
+        self.graph = graph
+        self.remote = event.remote
+        self.bounded = event.bounded
         self.steps: list[Step] = []
         self.runners: list[Runner] = []
         self.assigned: set[str] = set()  # variables
         self.fed_by: dict[str, list[Step]] = {}  # queues that the script fills by hand
-        self.fills: dict[str, int] = {}
-        self.unjoined: list[dict[str, Any]] = []
+        self.fills: Fills = {}
+        self.unjoined: list[events.Unjoined] = []
 
 
 class Step:
     """One set of fetches, from one line, on one thread."""
 
-    def __init__(self, event: dict[str, Any], session: Session) -> None:
-        self.number: int = event["step"]
-        self.session, self.graph = session, session.graph
-        self.site, self.thread, self.main = Site.of(event["site"]), event["thread"], event["main"]
-        self.feeds = frozenset(refs(event["feeds"]))
-        self.partial: bool = event["partial"]  # several calls of partial_run share one record
-        self.fetches = refs(event["fetches"])
-        self.outputs: list[Ref] = self.fetches + [(name, 0) for name in event["targets"]]
-        self.roots = [ref[0] for ref in self.outputs if ref not in self.feeds]
+    def __init__(self, event: events.NewStep, session: Session) -> None:
+        self.number = event.step
+        self.session = session
+        self.graph = session.graph
+        self.site = event.site
+        self.thread = event.thread
+        self.main = event.main
+        self.feeds = frozenset(event.feeds)
+        self.partial = event.partial  # several calls of partial_run share one record
+        self.fetches = event.fetches
+        self.outputs = event.fetches + [Ref(name, 0) for name in event.targets]
+        self.roots = [ref.node for ref in self.outputs if ref not in self.feeds]
         self.runs = 0
         nodes = self.graph.reach(self.roots, self.feeds)
         self.taps = [node for node in nodes if node.is_tap]
         self.enqueues = [node for node in nodes if node.is_enqueue]
         self.initializers = [node for node in nodes if node.type == "MakeIterator"]
-        self.assigns = [node for node in nodes if node.type.startswith("Assign")]
+        self.assigns = [node for node in nodes if node.is_assignment]
         self.trains = any("Apply" in node.type for node in nodes)
         self.uses_weights = self.trains or any(
-            node.type.startswith(("Variable", "VarHandle")) and "float" in node.attrs.get("dtype", "") for node in nodes
+            node.is_variable and "float" in node.attrs.get("dtype", "") for node in nodes
         )
         self.reads_files = any(node.type == "ReadFile" for node in nodes) and not self.initializers
 
@@ -55,14 +63,16 @@ class Step:
 class Runner:
     """A queue runner whose threads were started."""
 
-    def __init__(self, event: dict[str, Any], session: Session) -> None:
-        self.session, self.graph = session, session.graph
-        self.queue: str = event["queue"]
-        self.roots: list[str] = event["ops"]
+    def __init__(self, event: events.RunnerStarted, session: Session, time: float) -> None:
+        self.session = session
+        self.graph = session.graph
+        self.queue = event.queue
+        self.roots = event.ops
         self.feeds: frozenset[Ref] = frozenset()
-        self.site, self.thread, self.time = Site.of(event["site"]), event["thread"], event["time"]
+        self.site = event.site
+        self.thread = event.thread
+        self.time = time
         self.assigned_at_start = frozenset(session.assigned)
-        self.enqueued = 0
 
     def pipeline(self) -> list[Node]:
         return self.graph.reach(self.roots, deep=True)
@@ -77,12 +87,51 @@ class Failure(NamedTuple):
     source: Step | Runner | None = None
     site: Site | None = None
     thread: str = ""
-    threads: list[dict[str, Any]] = []
-    fills: dict[str, int] = {}
+    threads: Sequence[ThreadState] = ()
+    fills: Fills = {}
 
     @property
     def cause(self) -> str:
         return gist(self.text)
+
+
+class Streak(NamedTuple):
+    """Consecutive runs of one step."""
+
+    step: Step
+    runs: int  # 0 if they raised
+    start: float
+    end: float
+
+
+class Flight(NamedTuple):
+    """A run that has not returned."""
+
+    step: Step
+    start: float
+    bounded: bool  # it has a timeout of its own
+
+
+class TracedRun(NamedTuple):
+    """A run that the trace shows singly."""
+
+    step: Step
+    start: float
+    end: float
+    fills: Fills
+    values: Sequence[str] = ()
+    failure: Failure | None = None
+
+
+class FillSample(NamedTuple):
+    time: float
+    session: int
+    fills: Fills
+
+
+class CpuSample(NamedTuple):
+    time: float
+    seconds: float  # used so far
 
 
 class History:
@@ -92,62 +141,77 @@ class History:
         self.sessions: dict[int, Session] = {}
         self.steps: dict[int, Step] = {}
         self.runners: dict[int, Runner] = {}
-        # Consecutive runs of one step: [step, count, start, end]. A count of 0 marks a run that raised.
-        self.streaks: list[list[Any]] = []
-        self.details: list[dict[str, Any]] = []
-        self.samples: list[tuple[float, int, dict[str, int]]] = []
+        self.streaks: list[Streak] = []
+        self.traced: list[TracedRun] = []
+        self.samples: list[FillSample] = []
         self.failures: list[Failure] = []
         self.thread_failures: list[Failure] = []
         self.fatal: Failure | None = None
         self.failed_eagerly = False
-        self.eager_sites: dict[bool, Site] = {}
-        self.fed_names: dict[tuple[int, str], dict[str, Site | None]] = {}
-        self.state: dict[str, Any] = {"cwd": None, "writers": [], "half_migrated": False}
-        self.threads: list[dict[str, Any]] = []
-        self.flights: list[tuple[Step, float, bool]] = []
-        self.cpu: list[tuple[float, float]] = []
-        self.began: float | None = None
-        self.now = self.last_progress = self.last_stir = 0.0
+        # The first lines that plain python would run eagerly: one that could not work so, and one that could.
+        self.needs_graph_at: Site | None = None
+        self.built_eagerly_at: Site | None = None
+        self.fed_names: dict[NodeKey, dict[str, Site | None]] = {}
+        self.blind_spots: list[events.BlindSpot] = []
+        self.state = State()
+        self.threads: Sequence[ThreadState] = ()
+        self.flights: list[Flight] = []
+        self.cpu: list[CpuSample] = []
+        self.began: float | None = None  # when the first session opened
+        self.now = 0.0
+        self.last_progress = 0.0  # when a run of the script's last returned
+        self.last_stir = 0.0  # when any thread was last seen to be able to go on
         self.ended = self.exited = self.limited = False
         self._sample_gap = 0.0
 
-    def add(self, event: dict[str, Any]) -> None:
-        self.now = event["time"]
-        if "state" in event:
-            self._take_state(event["state"])
-        handle = getattr(self, f"_on_{event['kind']}", None)
-        if handle:
-            handle(event)
+    def add(self, message: Message) -> None:
+        handle = _HANDLERS.get(type(message.event))
+        if handle is None:
+            raise Error(
+                f"the doctor does not know the probe's event {type(message.event).__name__}, so the two come from "
+                "different versions. Reinstall tf1pipe."
+            )
+        self.now = message.time
+        if message.state is not None:
+            self._take_state(message.state)
+        handle(self, message.event)
 
-    def _take_state(self, state: dict[str, Any]) -> None:
+    def _take_state(self, state: State) -> None:
         self.state = state
-        for number, count in state["enqueued"]:
-            if number in self.runners:
-                self.runners[number].enqueued = count
-        for number, fills in state.get("fills", ()):
+        for number, fills in (state.fills or {}).items():
             if number in self.sessions and fills:
                 self.sessions[number].fills = fills
                 self._sample(number, fills)
 
-    def _sample(self, session: int, fills: dict[str, int]) -> None:
-        if self.samples and self.samples[-1][1] == session and self.now - self.samples[-1][0] < self._sample_gap:
+    def _sample(self, session: int, fills: Fills) -> None:
+        last = self.samples[-1] if self.samples else None
+        if last and last.session == session and self.now - last.time < self._sample_gap:
             return
-        self.samples.append((self.now, session, fills))
+        self.samples.append(FillSample(self.now, session, fills))
         if len(self.samples) > _MOST_SAMPLES:
             self.samples = self.samples[::2]
-            self._sample_gap = (self.now - self.samples[0][0]) / len(self.samples)
+            self._sample_gap = (self.now - self.samples[0].time) / len(self.samples)
 
-    def _on_graph(self, event: dict[str, Any]) -> None:
-        self.graphs.setdefault(event["graph"], Graph(event["graph"])).extend(event)
+    def _on_graph(self, event: events.GraphGrew) -> None:
+        self.graphs.setdefault(event.graph, Graph(event.graph)).extend(event)
 
-    def _on_session(self, event: dict[str, Any]) -> None:
-        graph = self.graphs[event["graph"]]
-        self.sessions[event["session"]] = Session(event["session"], graph, event["remote"], event["bounded"])
-        self.began = self.began or self.now
+    def _on_eager(self, event: events.BuiltOutsideGraphMode) -> None:
+        if event.needs_graph:
+            self.needs_graph_at = event.site
+        else:
+            self.built_eagerly_at = event.site
 
-    def _on_step(self, event: dict[str, Any]) -> None:
-        session = self.sessions[event["session"]]
-        step = self.steps[event["step"]] = Step(event, session)
+    def _on_session(self, event: events.SessionOpened) -> None:
+        self.sessions[event.session] = Session(event, self.graphs[event.graph])
+        if self.began is None:
+            self.began = self.now
+
+    def _on_close(self, event: events.SessionClosed) -> None:
+        self.sessions[event.session].unjoined = event.unjoined
+
+    def _on_step(self, event: events.NewStep) -> None:
+        session = self.sessions[event.session]
+        step = self.steps[event.step] = Step(event, session)
         graph = session.graph
         session.steps.append(step)
         session.assigned.update(graph.origin(node.inputs[0]).name for node in step.assigns)
@@ -157,88 +221,109 @@ class History:
             dataset, iterator = (graph.origin(ref).name for ref in node.inputs)
             if dataset not in graph.datasets[iterator]:
                 graph.datasets[iterator].append(dataset)
-        self.flights.append((step, self.now, session.bounded))
+        self.flights.append(Flight(step, self.now, session.bounded))
         self.last_stir = self.now
 
-    def _on_names(self, event: dict[str, Any]) -> None:
-        step = self.steps[event["step"]]
-        names = self.fed_names.setdefault((step.graph.number, event["node"]), {})
-        names.update(dict.fromkeys(event["names"], step.site))
+    def _on_names(self, event: events.NamesFed) -> None:
+        step = self.steps[event.step]
+        names = self.fed_names.setdefault((step.graph.number, event.node), {})
+        names.update(dict.fromkeys(event.names, step.site))
 
-    def _on_runs(self, event: dict[str, Any]) -> None:
-        for number, count, start, end in event["streaks"]:
-            self._ran(self.steps[number], count, start, end)
+    def _on_runs(self, event: events.Ran) -> None:
+        for streak in event.streaks:
+            self._add_streak(Streak(self.steps[streak.step], streak.runs, streak.start, streak.end))
 
-    def _on_run(self, event: dict[str, Any]) -> None:
-        step = self.steps[event["step"]]
-        self._ran(step, 1, event["start"], event["end"])
-        self.details.append(event)
-        step.session.fills = event["fills"] or step.session.fills
+    def _on_run_with_values(self, event: events.RanWithValues) -> None:
+        step = self.steps[event.step]
+        self._add_streak(Streak(step, 1, event.start, event.end))
+        self.traced.append(TracedRun(step, event.start, event.end, event.fills, event.values))
+        if event.fills:
+            step.session.fills = event.fills
 
-    def _ran(self, step: Step, count: int, start: float, end: float) -> None:
-        step.runs += count
-        self.flights = [flight for flight in self.flights if flight[0] is not step]
-        if count and (step.main or step.site):
-            self.last_progress = end
-            self.last_stir = max(self.last_stir, end)
+    def _add_streak(self, streak: Streak) -> None:
+        step = streak.step
+        step.runs += streak.runs
+        self.flights = [flight for flight in self.flights if flight.step is not step]
+        if streak.runs and (step.main or step.site):
+            self.last_progress = streak.end
+            self.last_stir = max(self.last_stir, streak.end)
         last = self.streaks[-1] if self.streaks else None
-        if last and last[0] is step and bool(last[1]) == bool(count):
-            last[1] += count
-            last[3] = end
+        if last and last.step is step and bool(last.runs) == bool(streak.runs):
+            self.streaks[-1] = last._replace(runs=last.runs + streak.runs, end=streak.end)
         elif len(self.streaks) < _MOST_STREAKS:
-            self.streaks.append([step, count, start, end])
+            self.streaks.append(streak)
 
-    def _on_error(self, event: dict[str, Any]) -> None:
-        step = self.steps[event["step"]]
-        self._ran(step, 0, event["start"], self.now)
-        threads = event["state"].get("threads", [])
-        failure = Failure(
-            event["error"], event["text"], self.now, step, step.site, step.thread, threads, step.session.fills
-        )
+    def _on_run_failed(self, event: events.RunFailed) -> None:
+        step = self.steps[event.step]
+        self._add_streak(Streak(step, 0, event.start, self.now))
+        fills = step.session.fills
+        failure = Failure(*event.raised, self.now, step, step.site, step.thread, self.state.threads, fills)
         if len(self.failures) < _MOST_FAILURES:
             self.failures.append(failure)
-            self.details.append({**event, "end": self.now, "fills": step.session.fills, "cause": failure.cause})
+            self.traced.append(TracedRun(step, event.start, self.now, fills, failure=failure))
         else:
             self.failures[-1] = failure
 
-    def _on_runner(self, event: dict[str, Any]) -> None:
-        session = self.sessions[event["session"]]
-        self.runners[event["runner"]] = Runner(event, session)
-        session.runners.append(self.runners[event["runner"]])
+    def _on_limit(self, event: events.RunLimitReached) -> None:
+        self.limited = True
 
-    def _on_runner_error(self, event: dict[str, Any]) -> None:
-        self.failures.append(Failure(event["error"], event["text"], self.now, self.runners[event["runner"]]))
+    def _on_runner(self, event: events.RunnerStarted) -> None:
+        session = self.sessions[event.session]
+        runner = self.runners[event.runner] = Runner(event, session, self.now)
+        session.runners.append(runner)
 
-    def _on_thread_error(self, event: dict[str, Any]) -> None:
-        site = Site.of(event["site"])
-        self.thread_failures.append(Failure(event["error"], event["text"], self.now, None, site, event["thread"]))
+    def _on_runner_failed(self, event: events.RunnerFailed) -> None:
+        self.failures.append(Failure(*event.raised, self.now, self.runners[event.runner]))
 
-    def _on_close(self, event: dict[str, Any]) -> None:
-        self.sessions[event["session"]].unjoined = event["left"]
+    def _on_thread_failed(self, event: events.ThreadFailed) -> None:
+        self.thread_failures.append(Failure(*event.raised, self.now, site=event.site, thread=event.thread))
 
-    def _on_eager(self, event: dict[str, Any]) -> None:
-        self.eager_sites[event["needs_graph"]] = Site(*event["site"])
+    def _on_file_read(self, event: events.FileRead) -> None:
+        """There is nothing to keep. The examiner looks at the file while the script waits."""
 
-    def _on_beat(self, event: dict[str, Any]) -> None:
-        self.flights = [
-            (self.steps[number], start, bounded or self.steps[number].session.bounded)
-            for number, start, bounded in event["flights"]
-        ]
-        self.threads = event["state"].get("threads", [])
-        if any(thread["doing"] in ("busy", "wait") for thread in self.threads):
+    def _on_heartbeat(self, event: events.Heartbeat) -> None:
+        self.flights = []
+        for run in event.runs:
+            step = self.steps[run.step]
+            self.flights.append(Flight(step, run.start, run.bounded or step.session.bounded))
+        self.threads = self.state.threads
+        if any(thread.doing in (Doing.BUSY, Doing.WAIT) for thread in self.threads):
             self.last_stir = self.now
-        self.cpu = [*self.cpu[-50:], (self.now, event["cpu"])]
+        self.cpu = [*self.cpu[-_MOST_CPU_SAMPLES:], CpuSample(self.now, event.cpu_seconds)]
 
-    def _on_failure(self, event: dict[str, Any]) -> None:
-        self.fatal = Failure(event["error"], event["text"], self.now, None, Site.of(event["site"]))
-        self.failed_eagerly = event["eager"]
+    def _on_script_failed(self, event: events.ScriptFailed) -> None:
+        self.fatal = Failure(*event.raised, self.now, site=event.site)
+        self.failed_eagerly = event.eager
         self.ended = True
 
-    def _on_end(self, event: dict[str, Any]) -> None:
+    def _on_script_ended(self, event: events.ScriptEnded) -> None:
         self.ended = True
 
-    def _on_exit(self, event: dict[str, Any]) -> None:
+    def _on_exit(self, event: events.ProcessExiting) -> None:
         self.exited = True
 
-    def _on_limit(self, event: dict[str, Any]) -> None:
-        self.limited = True
+    def _on_blind_spot(self, event: events.BlindSpot) -> None:
+        self.blind_spots.append(event)
+
+
+_HANDLERS: dict[type, Callable[[History, Any], None]] = {
+    events.GraphGrew: History._on_graph,
+    events.BuiltOutsideGraphMode: History._on_eager,
+    events.SessionOpened: History._on_session,
+    events.SessionClosed: History._on_close,
+    events.NewStep: History._on_step,
+    events.NamesFed: History._on_names,
+    events.Ran: History._on_runs,
+    events.RanWithValues: History._on_run_with_values,
+    events.RunFailed: History._on_run_failed,
+    events.RunLimitReached: History._on_limit,
+    events.RunnerStarted: History._on_runner,
+    events.RunnerFailed: History._on_runner_failed,
+    events.ThreadFailed: History._on_thread_failed,
+    events.FileRead: History._on_file_read,
+    events.Heartbeat: History._on_heartbeat,
+    events.ScriptFailed: History._on_script_failed,
+    events.ScriptEnded: History._on_script_ended,
+    events.ProcessExiting: History._on_exit,
+    events.BlindSpot: History._on_blind_spot,
+}

@@ -7,35 +7,48 @@ import signal
 import textwrap
 
 from tf1pipe.doctor.findings import LESSONS, SEVERITIES, Finding
-from tf1pipe.doctor.supervise import Outcome
+from tf1pipe.doctor.supervise import Ending, Outcome
 from tf1pipe.errors import counted
 
 
 def as_json(outcome: Outcome) -> str:
-    return json.dumps({"findings": [finding.as_json() for finding in outcome.findings]}, indent=2) + "\n"
+    report: dict[str, object] = {"findings": [finding.as_json() for finding in outcome.findings]}
+    blind_spots = outcome.examiner.history.blind_spots
+    if blind_spots:
+        report["blind_spots"] = [str(spot) for spot in blind_spots]
+    return json.dumps(report, indent=2) + "\n"
 
 
 def as_text(outcome: Outcome) -> str:
-    gaps = [
+    paragraphs = [_finding(finding) for finding in outcome.findings]
+    paragraphs += [f"tf1pipe doctor: {spot}" for spot in outcome.examiner.history.blind_spots]
+    paragraphs += [
         f"tf1pipe doctor: one check could not run on this graph ({gap}), so a fault may be missing. This is a bug."
         for gap in sorted(outcome.examiner.gaps)
     ]
-    return "\n\n".join([*map(_finding, outcome.findings), *gaps, f"tf1pipe doctor: {summary(outcome)}"])
+    return "\n\n".join([*paragraphs, f"tf1pipe doctor: {summary(outcome)}"])
 
 
 def summary(outcome: Outcome) -> str:
-    severities = [finding.severity for finding in outcome.findings]
-    tally = ", ".join(counted(severities.count(name), name) for name in SEVERITIES if name in severities)
     runs = counted(sum(step.runs for step in outcome.examiner.history.steps.values()), "run")
     ending = {
-        "finished": f"The script finished after {runs}.",
-        "failed": f"The script failed with exit status {outcome.status} after {runs}.",
-        "crashed": f"The script was killed by {_signal_name(-outcome.status)} after {runs}.",
-        "hung": f"The script was stuck after {runs}, and was stopped.",
-        "limited": f"The script was stopped by --max-runs after {runs}.",
-        "interrupted": f"The script was interrupted after {runs}.",
+        Ending.FINISHED: f"The script finished after {runs}.",
+        Ending.FAILED: f"The script failed with exit status {outcome.status} after {runs}.",
+        Ending.CRASHED: f"The script was killed by {_signal_name(-outcome.status)} after {runs}.",
+        Ending.HUNG: f"The script was stuck after {runs}, and was stopped.",
+        Ending.LIMITED: f"The script was stopped by --max-runs after {runs}.",
+        Ending.INTERRUPTED: f"The script was interrupted after {runs}.",
     }[outcome.ending]
-    return f"{tally or 'no fault found in the input pipeline'}. {ending}"
+    return f"{_verdict(outcome)}. {ending}"
+
+
+def _verdict(outcome: Outcome) -> str:
+    severities = [finding.severity for finding in outcome.findings]
+    if severities:
+        return ", ".join(counted(severities.count(name), name) for name in SEVERITIES if name in severities)
+    if outcome.examiner.history.blind_spots:
+        return "no fault found in what could be seen"
+    return "no fault found in the input pipeline"
 
 
 def _signal_name(number: int) -> str:
@@ -48,11 +61,16 @@ def _finding(finding: Finding) -> str:
         lines.append(f"    | {finding.site.source}")
     for paragraph in finding.message.splitlines():
         lines += _wrap(paragraph)
-    for index, line in enumerate(finding.fix.splitlines()):
-        is_prose = index == 0 or (line[:1].isupper() and " " in line and "(" not in line.split()[0])
-        lines += _wrap("Fix: " * (index == 0) + line) if is_prose else [f"      {line}"]
+    first, *rest = finding.fix.splitlines()
+    lines += _wrap(f"Fix: {first}")
+    for line in rest:
+        lines += _wrap(line) if _is_prose(line) else [f"      {line}"]
     lines.append(f"  Learn more: tf1pipe lesson {LESSONS[finding.code]}")
     return "\n".join(lines)
+
+
+def _is_prose(line: str) -> bool:
+    return line[:1].isupper() and " " in line and "(" not in line.split()[0]
 
 
 def _wrap(text: str) -> list[str]:

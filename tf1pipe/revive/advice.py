@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+import sys
 import traceback
 from pathlib import Path
 
@@ -51,6 +52,11 @@ _PYTHON2 = (
 )
 
 
+def advise(advice: str) -> None:
+    """Speak to the user from inside the script's process."""
+    print(f"\ntf1pipe: {advice}", file=sys.stderr)
+
+
 def advice_for(error: BaseException) -> str:
     """What to do about the exception that ended a script, or ``""`` if its age is not the cause."""
     if isinstance(error, SyntaxError):
@@ -77,31 +83,35 @@ def _contrib_uses(filename: str) -> list[str]:
         tree = ast.parse(Path(project_path(filename)).read_bytes())
     except (OSError, SyntaxError):
         return []
-    aliases: dict[str, str] = {}
-
-    def spelled(node: ast.AST) -> str:
-        if isinstance(node, ast.Attribute):
-            return f"{spelled(node.value)}.{node.attr}"
-        return aliases.get(node.id, "") if isinstance(node, ast.Name) else ""
-
-    uses: set[tuple[int, str]] = set()
-    inner = {id(node.value) for node in ast.walk(tree) if isinstance(node, ast.Attribute)}
-    for node in sorted(ast.walk(tree), key=lambda node: getattr(node, "lineno", 0)):
-        if isinstance(node, (ast.Import, ast.ImportFrom)):
-            for name in node.names:
-                full = f"{node.module}.{name.name}" if isinstance(node, ast.ImportFrom) else name.name
-                aliases[name.asname or name.name] = full
-                aliases.setdefault("tensorflow", "tensorflow")
-                uses.add((node.lineno, full))
-        elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name) and spelled(node.value):
-            aliases[node.targets[0].id] = spelled(node.value)
-        elif isinstance(node, ast.Attribute) and id(node) not in inner:
-            uses.add((node.lineno, spelled(node)))
     lines = []
-    for line, full in sorted(uses):
+    for line, full in sorted(_dotted_names(tree)):
         match = re.match(r"tensorflow(?:\.compat\.v1)?(\.contrib\b\.?(\w*).*)", full)
         if match:
             successor = _CONTRIB.get(match.group(2))
             remedy = f"see {successor}" if successor else "no compat.v1 equivalent"
             lines.append(f"  {printable(filename)}:{line}: tf{match.group(1)} ({remedy})")
     return lines
+
+
+def _dotted_names(tree: ast.AST) -> set[tuple[int, str]]:
+    """Each import and each chain of attributes, with its line, and with aliases spelled out."""
+    aliases = {"tensorflow": "tensorflow"}
+    found = set()
+    inner = {id(node.value) for node in ast.walk(tree) if isinstance(node, ast.Attribute)}
+    for node in sorted(ast.walk(tree), key=lambda node: getattr(node, "lineno", 0)):
+        if isinstance(node, (ast.Import, ast.ImportFrom)):
+            for name in node.names:
+                full = f"{node.module}.{name.name}" if isinstance(node, ast.ImportFrom) else name.name
+                aliases[name.asname or name.name] = full
+                found.add((node.lineno, full))
+        elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name) and _spelled(node.value, aliases):
+            aliases[node.targets[0].id] = _spelled(node.value, aliases)
+        elif isinstance(node, ast.Attribute) and id(node) not in inner:
+            found.add((node.lineno, _spelled(node, aliases)))
+    return found
+
+
+def _spelled(node: ast.AST, aliases: dict[str, str]) -> str:
+    if isinstance(node, ast.Attribute):
+        return f"{_spelled(node.value, aliases)}.{node.attr}"
+    return aliases.get(node.id, "") if isinstance(node, ast.Name) else ""

@@ -7,10 +7,12 @@ from __future__ import annotations
 
 import importlib.util
 import sys
-from typing import Any, Callable
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Callable
 
 
-def after_import(name: str, action: Callable[[Any], None]) -> None:
+def after_import(name: str, action: Callable[[ModuleType], None]) -> None:
     """Call ``action(module)`` when the top-level module ``name`` has loaded, or now if it has."""
     if name in sys.modules:
         action(sys.modules[name])
@@ -19,29 +21,29 @@ def after_import(name: str, action: Callable[[Any], None]) -> None:
 
 
 class _Finder:
-    def __init__(self, name: str, action: Callable[[Any], None]) -> None:
+    def __init__(self, name: str, action: Callable[[ModuleType], None]) -> None:
         self._name = name
         self._action = action
         self._searching = False
 
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         if name != self._name or self._searching:
             return None
         self._searching = True
         try:
-            spec: Any = importlib.util.find_spec(name)
+            spec = importlib.util.find_spec(name)
         finally:
             self._searching = False
         if spec is None or spec.loader is None:
             return spec
         load = spec.loader.exec_module
 
-        def load_then_act(module: Any) -> None:
+        def load_then_act(module: ModuleType) -> None:
             load(module)
             if self in sys.meta_path:
                 sys.meta_path.remove(self)
                 # TensorFlow 1 replaces its own entry while it loads.
                 self._action(sys.modules[name])
 
-        spec.loader.exec_module = load_then_act
+        spec.loader.exec_module = load_then_act  # type: ignore[method-assign]
         return spec

@@ -9,11 +9,11 @@ import sys
 import types
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from typing import Any, Callable, Sequence
+from typing import Sequence
 
 from tf1pipe.errors import UsageError, printable
 from tf1pipe.revive import old_numpy, project
-from tf1pipe.revive.advice import advice_for
+from tf1pipe.revive.advice import advice_for, advise
 from tf1pipe.revive.after_import import after_import
 from tf1pipe.revive.old_tensorflow import Revival
 
@@ -40,7 +40,12 @@ def command_line(module: str, arguments: Sequence[str]) -> list[str]:
     return [sys.executable, *(f"-W{option}" for option in sys.warnoptions), "-c", code, *arguments]
 
 
-def run_script(argv: Sequence[str], revival: Revival, advise: Callable[[str], None]) -> None:
+def child(argv: Sequence[str]) -> None:
+    """The entry point of the script's process under ``tf1pipe run``."""
+    run_script(argv, Revival())
+
+
+def run_script(argv: Sequence[str], revival: Revival) -> None:
     """Run ``argv[0]``. Its exception passes through, so that Python sets the exit status as it always does."""
     filename = os.path.abspath(argv[0]) if sys.version_info >= (3, 9) else argv[0]
     project.adopt(filename)
@@ -58,7 +63,7 @@ def run_script(argv: Sequence[str], revival: Revival, advise: Callable[[str], No
         sys.modules["__main__"] = main
         exec(_compile(tree, filename), vars(main))
     except BaseException:
-        _tidy_traceback(advise)
+        _tidy_traceback()
         raise
 
 
@@ -90,7 +95,7 @@ def _needs_eager_mode(tree: ast.Module) -> bool:
 def _rewrite_project_modules() -> None:
     get_code = SourceFileLoader.get_code
 
-    def get_revived_code(loader: Any, name: str) -> Any:
+    def get_revived_code(loader: SourceFileLoader, name: str) -> types.CodeType | None:
         # Rewritten code is never cached, or a later plain run would load it.
         if project.project_path(loader.path) and b"tostring" in loader.get_data(loader.path):
             return _compile(_parse(loader.path), loader.path)
@@ -99,10 +104,12 @@ def _rewrite_project_modules() -> None:
     SourceFileLoader.get_code = get_revived_code  # type: ignore[assignment,method-assign]
 
 
-def _tidy_traceback(advise: Callable[[str], None]) -> None:
+def _tidy_traceback() -> None:
     show = sys.excepthook
 
-    def show_without_scaffolding(kind: type[BaseException], error: BaseException, trace: Any) -> None:
+    def show_without_scaffolding(
+        kind: type[BaseException], error: BaseException, trace: types.TracebackType | None
+    ) -> None:
         link: BaseException | None = error
         seen = set()
         while link is not None and id(link) not in seen:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import numbers
-from typing import Any, Callable
+from typing import Callable, Collection, Sequence
 
 from tf1pipe.errors import Error
 
@@ -45,7 +45,7 @@ RENAMED = {
     },
 }
 
-_KEYWORDS = {
+_KEYWORDS: dict[str, dict[str, str | None]] = {
     "batch_matmul": {"x": "a", "y": "b", "adj_x": "adjoint_a", "adj_y": "adjoint_b"},
     "select": {"t": "x", "e": "y"},
     "split_v": {"size_splits": "num_or_size_splits", "split_dim": "axis"},
@@ -61,32 +61,32 @@ class CannotRevive(Error, TypeError):
     """A call that would mean something else today."""
 
 
-def _is_axis(value: Any) -> bool:
+def _is_axis(value: object) -> bool:
     return isinstance(value, numbers.Integral)
 
 
-def _old_concat(args: tuple[Any, ...], keywords: dict[str, Any]) -> bool:
+def _old_concat(args: Sequence[object], keywords: Collection[str]) -> bool:
     return "concat_dim" in keywords or (bool(args) and _is_axis(args[0]))
 
 
-def _old_split(args: tuple[Any, ...], keywords: dict[str, Any]) -> bool:
+def _old_split(args: Sequence[object], keywords: Collection[str]) -> bool:
     return "split_dim" in keywords or "num_split" in keywords or (bool(args) and _is_axis(args[0]))
 
 
-def _old_reverse(args: tuple[Any, ...], keywords: dict[str, Any]) -> bool:
+def _old_reverse(args: Sequence[object], keywords: Collection[str]) -> bool:
     axes = args[1] if len(args) > 1 else None
     return "dims" in keywords or (isinstance(axes, (list, tuple)) and any(isinstance(axis, bool) for axis in axes))
 
 
-def _old_resize(args: tuple[Any, ...], keywords: dict[str, Any]) -> bool:
+def _old_resize(args: Sequence[object], keywords: Collection[str]) -> bool:
     return "new_height" in keywords or "new_width" in keywords or (len(args) > 1 and _is_axis(args[1]))
 
 
-def _old_parse(args: tuple[Any, ...], keywords: dict[str, Any]) -> bool:
+def _old_parse(args: Sequence[object], keywords: Collection[str]) -> bool:
     return "dense_keys" in keywords or "sparse_keys" in keywords
 
 
-def _positional(args: tuple[Any, ...], keywords: dict[str, Any]) -> bool:
+def _positional(args: Sequence[object], keywords: Collection[str]) -> bool:
     return bool(args)
 
 
@@ -105,13 +105,13 @@ _REORDERED = {
 }
 
 
-def adapt(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+def adapt(name: str, function: Callable[..., object]) -> Callable[..., object]:
     """Today's ``function``, made to take the old keywords of ``name`` and to refuse its old argument order."""
     if name not in _KEYWORDS and name not in _REORDERED:
         return function
 
     @functools.wraps(function)
-    def adapted(*args: Any, **keywords: Any) -> Any:
+    def adapted(*args: object, **keywords: object) -> object:
         if name in _REORDERED:
             is_old, old, new = _REORDERED[name]
             if is_old(args, keywords):
@@ -119,9 +119,11 @@ def adapt(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
                     f"tf.{name}{old} has the arguments from before TensorFlow 1.0, which have since changed. "
                     f"Write tf.{name}{new}."
                 )
-        spelling: Any = _KEYWORDS.get(name, {})
-        renamed = {spelling.get(key, key): value for key, value in keywords.items()}
-        renamed.pop(None, None)
+        renamed = {}
+        for key, value in keywords.items():
+            new_key = _KEYWORDS.get(name, {}).get(key, key)
+            if new_key is not None:
+                renamed[new_key] = value
         return function(*args, **renamed)
 
     return adapted

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import builtins
 import functools
+from types import ModuleType
 from typing import Any
 
 _LOOKUP = "__tf1pipe_tostring__"
@@ -31,7 +32,7 @@ _RENAMED = {
 }
 
 
-def restore_names(numpy: Any) -> None:
+def restore_names(numpy: ModuleType) -> None:
     """Add what is missing. A name that NumPy still has keeps its meaning."""
     missing = {**_BUILTINS, "unicode": str, "asscalar": lambda array: array.item()}
     missing.update({old: getattr(numpy, new) for old, new in _RENAMED.items()})
@@ -42,13 +43,13 @@ def restore_names(numpy: Any) -> None:
     parse_text = numpy.fromstring
 
     @functools.wraps(parse_text)
-    def fromstring(string: Any, dtype: Any = float, count: int = -1, sep: str = "") -> Any:
+    def fromstring(string: str | bytes, dtype: object = float, count: int = -1, sep: str = "") -> object:
         if sep:
             return parse_text(string, dtype=dtype, count=count, sep=sep)
         # The original returned a writable copy, which frombuffer does not.
         return numpy.frombuffer(string.encode() if isinstance(string, str) else string, dtype, count).copy()
 
-    numpy.fromstring = fromstring
+    vars(numpy)["fromstring"] = fromstring
 
 
 def restore_tostring(tree: ast.Module) -> ast.Module:
@@ -58,7 +59,7 @@ def restore_tostring(tree: ast.Module) -> ast.Module:
     return ast.fix_missing_locations(rewritten)
 
 
-def _tostring(owner: Any) -> Any:
+def _tostring(owner: Any) -> object:
     # ElementTree and the user's own classes have a tostring that must stay theirs.
     if not hasattr(owner, "tostring") and hasattr(owner, "tobytes"):
         return owner.tobytes

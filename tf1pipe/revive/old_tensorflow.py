@@ -6,14 +6,16 @@ import builtins
 import functools
 import importlib
 import sys
-import types
-from typing import Any
+from types import ModuleType
+from typing import Any, Callable, Mapping, NamedTuple, Sequence
 
 from tf1pipe.revive.old_names import RENAMED, adapt
 from tf1pipe.revive.project import project_path
 
 _VIEWED = {"train", "nn", "image", "random", "io", "data", "math"}
 _REAL_PACKAGES = {"python", "core", "tools", "compiler", "keras", "lite", "contrib", "examples", "estimator", "_api"}
+
+_Import = Callable[[str], ModuleType]
 
 
 class Revival:
@@ -23,30 +25,43 @@ class Revival:
         self.switched_to_v1 = False
         self.needs_v1_names = False
         self.uses_compat = False
-        self._root: Any = None
+        self._root: ModuleType | None = None
 
     def install(self) -> None:
         real_import, real_import_module = builtins.__import__, importlib.import_module
 
         def hooked_import(
-            name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
-        ) -> Any:
+            name: str,
+            globals: Mapping[str, object] | None = None,
+            locals: Mapping[str, object] | None = None,
+            fromlist: Sequence[str] | None = (),
+            level: int = 0,
+        ) -> ModuleType:
             if level or not _wanted_by_user(name):
                 return real_import(name, globals, locals, fromlist, level)
             module = self._find(name, real_import_module)
             if module is None:
                 module = real_import(name, globals, locals, fromlist, level)
-            return module if fromlist else self._root
+            return module if fromlist else self._root_view(real_import_module)
 
-        def import_module(name: str, package: str | None = None) -> Any:
+        def import_module(name: str, package: str | None = None) -> ModuleType:
             module = self._find(name, real_import_module) if _wanted_by_user(name) else None
             return real_import_module(name, package) if module is None else module
 
         builtins.__import__ = hooked_import
         importlib.import_module = import_module
 
-    def _find(self, name: str, import_module: Any) -> Any:
+    def _find(self, name: str, import_module: _Import) -> ModuleType | None:
         """The v1 view of a public module, or None for one that must be imported as it is."""
+        module: object = self._root_view(import_module)
+        parts = name.split(".")[1:]
+        if _REAL_PACKAGES.intersection(parts):
+            return None
+        for part in parts:
+            module = getattr(module, part, None)
+        return module if isinstance(module, ModuleType) else None
+
+    def _root_view(self, import_module: _Import) -> ModuleType:
         if self._root is None:
             real = import_module("tensorflow")
             if not real.__version__.startswith("1."):
@@ -55,12 +70,8 @@ class Revival:
                     import_module("tensorflow.python.compat.v2_compat").disable_v2_behavior()
                 self.switched_to_v1 = True
             v1 = real.compat.v1
-            self._root = _view(self, v1, v1, real, "", explicit=False)
-        parts = name.split(".")[1:]
-        if _REAL_PACKAGES.intersection(parts):
-            return None
-        module = functools.reduce(lambda parent, part: getattr(parent, part, None), parts, self._root)
-        return module if isinstance(module, types.ModuleType) else None
+            self._root = _view(_Namespace(self, v1, target=v1, real=real, prefix="", explicit=False))
+        return self._root
 
 
 def _wanted_by_user(name: str) -> bool:
@@ -69,44 +80,62 @@ def _wanted_by_user(name: str) -> bool:
     return bool(project_path(sys._getframe(2).f_code.co_filename))
 
 
-def _view(revival: Revival, v1: Any, target: Any, real: Any, prefix: str, explicit: bool) -> types.ModuleType:
-    """A module that looks a name up in ``target``, then among the old names, then in the installed ``real`` one."""
-    cache: dict[str, Any] = {}
+class _Namespace(NamedTuple):
+    """Looks a name up in ``target``, then among the old names, then in the installed ``real`` module."""
 
-    def look_up(name: str) -> Any:
-        path = prefix + name
+    revival: Revival
+    v1: ModuleType
+    target: ModuleType
+    real: ModuleType
+    prefix: str  # such as "train."
+    explicit: bool  # reached through tf.compat.v1
+
+    @property
+    def module_name(self) -> str:
+        return f"tensorflow.{self.prefix}".rstrip(".")
+
+    def look_up(self, name: str) -> object:
+        path = self.prefix + name
         if name == "__all__":
-            return [key for key in dir(target) if not key.startswith("_")]
+            return [key for key in dir(self.target) if not key.startswith("_")]
         if path == "compat":
-            return _view(revival, v1, real.compat, real.compat, "compat.", explicit)
+            return _view(self._replace(target=self.real.compat, real=self.real.compat, prefix="compat."))
         if path == "compat.v1":
-            revival.uses_compat = True
-            return _view(revival, v1, real.v1, real.v1, "", explicit=True)
-        if hasattr(target, name):
-            value = getattr(target, name)
-        elif path in RENAMED:
-            value = functools.reduce(getattr, RENAMED[path].split("."), v1)
-        elif hasattr(real, name):
-            return getattr(real, name)
-        else:
-            raise AttributeError(f"module '{('tensorflow.' + prefix)[:-1]}' has no attribute '{name}'")
-        if revival.switched_to_v1 and not explicit and not name.startswith("_") and not hasattr(real, name):
-            revival.needs_v1_names = True
+            self.revival.uses_compat = True
+            return _view(self._replace(target=self.real.v1, real=self.real.v1, prefix="", explicit=True))
+        if hasattr(self.target, name):
+            return self._revived(name, getattr(self.target, name))
+        if path in RENAMED:
+            return self._revived(name, functools.reduce(getattr, RENAMED[path].split("."), self.v1))
+        if hasattr(self.real, name):
+            return getattr(self.real, name)
+        raise AttributeError(f"module '{self.module_name}' has no attribute '{name}'")
+
+    def _revived(self, name: str, value: Any) -> object:
+        path = self.prefix + name
+        relies_on_revival = self.revival.switched_to_v1 and not self.explicit
+        if relies_on_revival and not name.startswith("_") and not hasattr(self.real, name):
+            self.revival.needs_v1_names = True
         if path in _VIEWED:
-            return _view(revival, v1, value, getattr(real, name, value), path + ".", explicit)
+            return _view(self._replace(target=value, real=getattr(self.real, name, value), prefix=f"{path}."))
         return adapt(path, value)
 
-    class View(types.ModuleType):
-        def __getattr__(self, name: str) -> Any:
+
+def _view(namespace: _Namespace) -> ModuleType:
+    """The namespace as a module. Its state is in this closure, as an attribute could hide one of TensorFlow's."""
+    cache: dict[str, object] = {}
+
+    class View(ModuleType):
+        def __getattr__(self, name: str) -> object:
             if name not in cache:
-                cache[name] = look_up(name)
+                cache[name] = namespace.look_up(name)
             return cache[name]
 
-        def __setattr__(self, name: str, value: Any) -> None:
+        def __setattr__(self, name: str, value: object) -> None:
             cache[name] = value
-            setattr(target, name, value)
+            setattr(namespace.target, name, value)
 
         def __dir__(self) -> list[str]:
-            return dir(target)
+            return dir(namespace.target)
 
-    return View(("tensorflow." + prefix)[:-1], target.__doc__)
+    return View(namespace.module_name, namespace.target.__doc__)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 _PACKAGE = str(Path(__file__).resolve().parents[1]) + os.sep
 _LIBRARIES = (_PACKAGE, *(os.path.realpath(sysconfig.get_path(name)) + os.sep for name in ("stdlib", "platstdlib")))
-_SCAFFOLDING = tuple(_PACKAGE + name for name in ("revive", "observe", "cli"))
+_SCAFFOLDING = tuple(_PACKAGE + name for name in ("revive", "observe"))
 _known: dict[str, str] = {}
 
 

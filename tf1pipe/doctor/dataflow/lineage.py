@@ -3,14 +3,26 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import Collection, Dict, Iterable, Optional, Set, Tuple
+from typing import Collection, Dict, Iterable, NamedTuple, Set
 
-from tf1pipe.doctor.dataflow.graph import Graph, Node, Ref
+from tf1pipe.doctor.dataflow.graph import Graph, Node
 from tf1pipe.doctor.dataflow.specs import PARSERS, key_at
 from tf1pipe.doctor.findings import quoted
+from tf1pipe.observe.events import Ref
 
-# An output of the tap, and the piece of it that is used: None for all of it.
-Part = Tuple[int, Optional[str]]
+
+class Part(NamedTuple):
+    """An output of a tap, and the piece of it that is used."""
+
+    output: int
+    piece: str | None  # None for all of it
+
+    def overlaps(self, other: Part) -> bool:
+        if self.output != other.output:
+            return False
+        return self.piece is None or other.piece is None or self.piece == other.piece
+
+
 Parts = Dict[str, Set[Part]]
 
 _SLICES = {"StridedSlice", "Slice", "Substr"}
@@ -25,25 +37,26 @@ def parts_used(graph: Graph, start: Iterable[Ref], feeds: Collection[Ref] = (), 
     seen = set()
     while pending:
         ref, piece = state = pending.pop()
-        if state in seen or ref in feeds or ref[0] not in graph.nodes:
+        if state in seen or ref in feeds or ref.node not in graph.nodes:
             continue
         seen.add(state)
-        node = graph.nodes[ref[0]]
+        node = graph.nodes[ref.node]
         carriers = graph.carriers(ref)
         if node.is_read:
-            part = (ref[1], "the record's key" if ref[1] == 0 else piece)
+            part = Part(ref.output, "the record's key" if ref.output == 0 else piece)
             parts[graph.resource(node).name].add(part)
             parts[graph.origin(node.inputs[1]).name].add(part)
         elif node.is_tap:
-            parts[graph.resource(node).name].add((ref[1], piece))
-            pending += [(before, piece) for before in carriers or () if deep]
+            parts[graph.resource(node).name].add(Part(ref.output, piece))
+            if deep and carriers:
+                pending += [(before, piece) for before in carriers]
         elif node.is_dataset and (carriers is None or node.type == "TensorSliceDataset"):
-            parts[node.name].add((ref[1], piece))
+            parts[node.name].add(Part(ref.output, piece))
         elif carriers is not None:
             pending += [(before, piece) for before in carriers]
-            pending += [((name, 0), None) for name in node.controls]
+            pending += [(Ref(name, 0), None) for name in node.controls]
         else:
-            piece = _piece(graph, node, ref[1]) or piece
+            piece = _piece(graph, node, ref.output) or piece
             pending += [(before, piece) for before in _content_inputs(graph, node)]
     return dict(parts)
 
@@ -54,7 +67,7 @@ def _content_inputs(graph: Graph, node: Node) -> list[Ref]:
         return []
     if node.type in _CONTENT_FIRST:
         return node.inputs[:1]
-    return node.inputs + graph.returns(node) + [(name, 0) for name in node.controls]
+    return node.inputs + graph.returns(node) + [Ref(name, 0) for name in node.controls]
 
 
 def _piece(graph: Graph, node: Node, output: int) -> str | None:
@@ -66,7 +79,7 @@ def _piece(graph: Graph, node: Node, output: int) -> str | None:
     if node.type == "DecodeCSV":
         return f"column {output + 1}"
     if node.type in ("Gather", "GatherV2") and graph.origin(node.inputs[1]).is_dequeue:
-        return f"the items of {quoted(node.inputs[0][0])}"
+        return f"the items of {quoted(node.inputs[0].node)}"
     if node.type in _SLICES or node.type in ("Split", "SplitV"):
         whole = graph.origin(node.inputs[1 if node.type == "Split" else 0])
         while whole.type == "Cast":
@@ -79,12 +92,16 @@ def _piece(graph: Graph, node: Node, output: int) -> str | None:
 
 def disjoint(first: Collection[Part], second: Collection[Part]) -> bool:
     """Whether both use something, and nothing is used by both."""
-    shared = any(a == b and (x == y or None in (x, y)) for a, x in first for b, y in second)
+    shared = any(one.overlaps(other) for one in first for other in second)
     return bool(first) and bool(second) and not shared
+
+
+def pieces_in(parts: Parts) -> set[str]:
+    return {part.piece for used in parts.values() for part in used if part.piece}
 
 
 def describe(graph: Graph, start: Iterable[Ref], feeds: Collection[Ref] = ()) -> str:
     """The names that the record itself gives to what is fetched, such as ``'image'``, or ``""``."""
     parts = parts_used(graph, start, feeds, deep=True)
-    names = sorted({piece for used in parts.values() for _, piece in used if piece})
+    names = sorted(pieces_in(parts))
     return ", ".join(names[:4]) + (" and more" if len(names) > 4 else "")

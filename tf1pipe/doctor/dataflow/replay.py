@@ -6,20 +6,31 @@ Only the operations that parse and shape a record are modelled. Anything else is
 from __future__ import annotations
 
 import operator
-from typing import Any, Callable, Collection, NamedTuple
+from typing import Callable, Collection
 
 import numpy as np
 
-from tf1pipe.doctor.dataflow.graph import Graph, Node, Ref
+from tf1pipe.doctor.dataflow.graph import Graph, Node
 from tf1pipe.doctor.dataflow.specs import PARSERS, Feature, features_of
+from tf1pipe.doctor.dataflow.values import (
+    Misfit,
+    NotAnExample,
+    NotAPicture,
+    Unknown,
+    Value,
+    WrongSize,
+    WrongSpec,
+    WrongWidth,
+)
 from tf1pipe.errors import DataError
 from tf1pipe.files.signatures import sniff_format
 from tf1pipe.formats.example.features import Example, kind_of, parse_example
 from tf1pipe.formats.pictures.decoding import try_picture
+from tf1pipe.observe.events import Ref
 
 DECODERS = ("DecodePng", "DecodeJpeg", "DecodeImage", "DecodeGif", "DecodeBmp", "DecodeAndCropJpeg")
 STORED_AS = {"string": "bytes_list", "int64": "int64_list", "float32": "float_list"}
-_ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
+_ARITHMETIC: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
     "Add": operator.add,
     "AddV2": operator.add,
     "Sub": operator.sub,
@@ -27,33 +38,12 @@ _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "RealDiv": operator.truediv,
     "FloorDiv": operator.floordiv,
 }
+_SLICE_FLAGS = ("begin", "end", "ellipsis", "new_axis", "shrink_axis")
 _SELECTIVE = ("FilterDataset", "SkipDataset", "TakeDataset", "ShardDataset")
 _ONE_TO_ONE = (
     *("Shuffle", "Repeat", "Prefetch", "Cache", "Optimize", "Model", "Options", "Map", "Interleave", "Zip"),
     *("IgnoreErrors", "Concatenate", "MaxIntraOp", "PrivateThreadPool", *_SELECTIVE),
 )
-
-
-class Value(NamedTuple):
-    array: np.ndarray
-    key: str | None = None  # the feature that it came from
-    stored: bytes | None = None  # the bytes that it was decoded from
-    decoder: Node | None = None
-    start: int | None = None  # where in those bytes it starts, if it is a slice of them
-    transposed: bool = False
-    copies: int = 1  # a batch is modelled as copies of the one record
-
-
-class Unknown(Exception):
-    """The value depends on something that is not modelled."""
-
-
-class Misfit(Exception):
-    """The record does not fit ``node``. ``wanted`` is a feature, a shape or nothing, by ``kind``."""
-
-    def __init__(self, kind: str, node: Node, value: Value, wanted: Any = None) -> None:
-        super().__init__(kind)
-        self.kind, self.node, self.value, self.wanted = kind, node, value, wanted
 
 
 def is_decoder(node: Node) -> bool:
@@ -69,13 +59,13 @@ class Replay:
     """With ``certain``, a value behind a filter is unknown, since the record may never get there."""
 
     def __init__(
-        self, graph: Graph, source: Ref | None, payload: bytes, feeds: Collection[Ref] = (), certain: bool = True
+        self, graph: Graph, origin: Ref | None, payload: bytes, feeds: Collection[Ref] = (), certain: bool = True
     ) -> None:
         self._graph, self._feeds, self._certain = graph, feeds, certain
         self._values: dict[Ref, Value | Exception] = {}
         self.example: Example | None = None
-        if source:
-            self._values[source] = self._batched(graph.nodes[source[0]], Value(np.array(payload, object)))
+        if origin:
+            self._values[origin] = self._batched(graph.nodes[origin.node], Value(np.array(payload, object)))
 
     def check(self, node: Node) -> Value | None:
         """The node's output if it is known. Raises ``Misfit`` for this node or one before it."""
@@ -85,7 +75,7 @@ class Replay:
                 return None
             if node.type in PARSERS:
                 return self._parse(node, None)
-            return self.value((node.name, 0))
+            return self.value(Ref(node.name, 0))
         except (Unknown, RecursionError):
             return None
 
@@ -94,7 +84,7 @@ class Replay:
             self._values[ref] = Unknown()  # also what a cycle comes back to
             try:
                 with np.errstate(all="ignore"):
-                    self._values[ref] = self._compute(self._graph.nodes[ref[0]], ref)
+                    self._values[ref] = self._compute(self._graph.nodes[ref.node], ref)
             except Misfit as misfit:
                 self._values[ref] = misfit
             except (Unknown, ValueError, TypeError, IndexError, KeyError):  # NumPy refused what the graph asks
@@ -111,18 +101,17 @@ class Replay:
         carriers = self._graph.carriers(ref)
         if carriers is not None:
             return self._carry(node, carriers)
-        if node.type == "Const":
-            if node.attrs["value"] is None:
-                raise Unknown
-            return Value(np.array(node.attrs["value"]).reshape(node.attrs["shape"]))
+        return self._apply(node, ref.output)
+
+    def _apply(self, node: Node, output: int) -> Value:
         if node.type in PARSERS:
-            return self._parse(node, ref[1])
+            return self._parse(node, output)
         if is_decoder(node):
             return self._decode_picture(node)
         if node.type == "SparseToDense" and self._graph.origin(node.inputs[1]).type in PARSERS:
             return self.value(node.inputs[2])
         if node.type == "SplitV":
-            return self._split(node, ref[1])
+            return self._split(node, output)
         if node.type in _ARITHMETIC:
             left, right = map(self.value, node.inputs)
             return (left if left.decoder else right)._replace(array=_ARITHMETIC[node.type](left.array, right.array))
@@ -151,7 +140,7 @@ class Replay:
     def _batched(self, node: Node, value: Value) -> Value:
         if not any(word in node.type for word in ("DequeueMany", "UpTo", "Batch")):
             return value
-        size = self._graph.constant(node.inputs[-3 if "MapAndBatch" in node.type else 2 if node.is_read else 1])
+        size = self._graph.constant(_batch_size_input(node))
         padded = "Padd" in node.type or (node.is_dequeue and "Padding" in self._graph.resource(node).type)
         if size is None or (padded and value.array.ndim):
             if node.is_read:
@@ -166,13 +155,13 @@ class Replay:
         try:
             example = self.example = self.example or parse_example(_bytes(serialized))
         except DataError as error:
-            raise Misfit("not-example", node, serialized, error.cause) from None
+            raise NotAnExample(node, serialized, error.cause) from None
         if serialized.key is not None:  # an Example inside an Example
             raise Unknown
         features = features_of(self._graph, node)
         misfits = [feature for feature in features if not _fits(feature, example)]
         if misfits:
-            raise Misfit("spec", node, serialized, misfits)
+            raise WrongSpec(node, serialized, misfits)
         feature = next((feature for feature in features if feature.output == output), None)
         if feature is None or not len(example.features.get(feature.key, ())):
             raise Unknown
@@ -187,7 +176,7 @@ class Replay:
         value = self.value(node.inputs[0])
         data = _bytes(value)
         if sniff_format(data) is None:
-            raise Misfit("not-picture", node, value._replace(stored=data))
+            raise NotAPicture(node, value._replace(stored=data))
         try:
             picture = try_picture(data)
         except DataError:
@@ -203,7 +192,9 @@ class Replay:
         lengths, held = sizes.array.tolist(), value.array.shape[int(axis.array)]
         lengths = [held - sum(lengths) - 1 if length < 0 else length for length in lengths]
         if sum(lengths) != held:
-            raise Misfit("size", node, value, [sum(lengths)]) if value.decoder and value.array.ndim == 1 else Unknown
+            if value.decoder and value.array.ndim == 1:
+                raise WrongSize(node, value, [sum(lengths)])
+            raise Unknown
         start = sum(lengths[:output])
         piece = value.array.take(range(start, start + lengths[output]), int(axis.array))
         return value._replace(array=piece, start=start)
@@ -216,13 +207,18 @@ class Replay:
             except Unknown:
                 continue
             if value.decoder and shape is not None and None not in shape and list(value.array.shape) != shape:
-                raise Misfit("size", node, value, shape)
+                raise WrongSize(node, value, shape)
+
+    def _op_Const(self, node: Node) -> Value:
+        if node.attrs["value"] is None:
+            raise Unknown
+        return Value(np.array(node.attrs["value"]).reshape(node.attrs["shape"]))
 
     def _op_DecodeRaw(self, node: Node, value: Value) -> Value:
         data, dtype = _bytes(value), np.dtype(node.attrs["out_type"])
         decoded = value._replace(stored=data, decoder=node)
         if len(data) % dtype.itemsize:
-            raise Misfit("width", node, decoded)
+            raise WrongWidth(node, decoded)
         numbers = np.frombuffer(data, dtype)
         return decoded._replace(array=np.broadcast_to(numbers, value.array.shape + numbers.shape))
 
@@ -232,7 +228,7 @@ class Replay:
             return value._replace(array=value.array.reshape(wanted))
         except ValueError:
             if value.decoder or value.key:
-                raise Misfit("size", node, value, wanted) from None
+                raise WrongSize(node, value, wanted) from None
             raise
 
     def _op_Cast(self, node: Node, value: Value) -> Value:
@@ -259,20 +255,26 @@ class Replay:
     def _op_Slice(self, node: Node, value: Value, begin: Value, size: Value) -> Value:
         spans = list(zip(begin.array.tolist(), size.array.tolist()))
         if value.decoder and any(start + count > held for (start, count), held in zip(spans, value.array.shape)):
-            raise Misfit("size", node, value, [start + count for start, count in spans])
+            raise WrongSize(node, value, [start + count for start, count in spans])
         cut = tuple(slice(start, None if count < 0 else start + count) for start, count in spans)
         return value._replace(array=value.array[cut], start=spans[-1][0])
 
     def _op_StridedSlice(self, node: Node, value: Value, begin: Value, end: Value, strides: Value) -> Value:
-        cut: list[Any] = []
+        cut = []
         for axis, (start, stop, stride) in enumerate(zip(*(part.array.tolist() for part in (begin, end, strides)))):
-            flags = {name[:-5] for name, mask in node.attrs.items() if name.endswith("_mask") and mask >> axis & 1}
+            flags = {flag for flag in _SLICE_FLAGS if node.attrs.get(f"{flag}_mask", 0) & (1 << axis)}
             span = slice(None if "begin" in flags else start, None if "end" in flags else stop, stride)
             special = {"ellipsis": ..., "new_axis": None, "shrink_axis": start}
             cut.append(next((item for flag, item in special.items() if flag in flags), span))
         array = np.asarray(value.array[tuple(cut)], value.array.dtype)
         copies = 1 if isinstance(cut[0], int) else value.copies
         return value._replace(array=array, start=int(begin.array[-1]), copies=copies)
+
+
+def _batch_size_input(node: Node) -> Ref:
+    if "MapAndBatch" in node.type:
+        return node.inputs[-3]
+    return node.inputs[2] if node.is_read else node.inputs[1]
 
 
 def _bytes(value: Value) -> bytes:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tf1pipe.doctor.dataflow.graph import Graph, Node
 
@@ -13,7 +13,7 @@ class Feature(NamedTuple):
     key: str
     dtype: str
     output: int  # of its values
-    shape: list[Any] | None = None  # None for a VarLenFeature
+    shape: list[int | None] | None = None  # None for a VarLenFeature
     required: bool = False
 
 

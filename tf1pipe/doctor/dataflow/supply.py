@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Mapping, NamedTuple, Optional, Tuple
+import math
+from typing import Mapping, NamedTuple, Optional
 
-from tf1pipe.doctor.dataflow.graph import Graph, Node
-from tf1pipe.doctor.dataflow.replay import Misfit, Replay, Unknown
-from tf1pipe.doctor.findings import Site
+from tf1pipe.doctor.dataflow.graph import Graph, Node, NodeKey
+from tf1pipe.doctor.dataflow.replay import Replay
+from tf1pipe.doctor.dataflow.values import Misfit, Unknown
+from tf1pipe.observe.events import Site
 
-Counts = Mapping[Tuple[int, str], Optional[int]]
+Counts = Mapping[NodeKey, Optional[int]]  # the records behind each reader or file dataset
 _PASSING = ("Shuffle", "Prefetch", "Cache", "Optimize", "Model", "Options", "Map", "MaxIntraOp", "PrivateThreadPool")
 
 
@@ -23,7 +25,7 @@ class Supply(NamedTuple):
 
     def delivered(self, runs: int) -> int:
         if self.short_batch_each_pass:
-            passes, rest = divmod(runs, -(-self.records // self.per_run))
+            passes, rest = divmod(runs, math.ceil(self.records / self.per_run))
             return passes * self.records + rest * self.per_run
         return runs * self.per_run if self.epochs is None else min(runs * self.per_run, self.records * self.epochs)
 
@@ -91,23 +93,36 @@ def _dataset(graph: Graph, node: Node, counts: Counts) -> Supply | None:
     if supply is None:
         return None
     if "FlatMap" in node.type or "Interleave" in node.type:
-        inner = [_dataset(graph, graph.origin(ref), counts) for ref in graph.returns(node)]
-        whole_files = inner and inner[0] and (graph.number, graph.origin(graph.returns(node)[0]).name) in counts
-        return supply._replace(records=inner[0].records) if whole_files and inner[0] else None
+        return _through_files(graph, node, supply, counts)
     if "Repeat" in node.type:
-        count = graph.constant(node.inputs[-1])
-        if count is None:
-            return None
-        return supply._replace(
-            epochs=None if count < 0 or supply.epochs is None else supply.epochs * count, site=node.site
-        )
+        return _repeated(graph, node, supply)
     if "Batch" in node.type:
-        size = graph.constant(node.inputs[-3 if "MapAndBatch" in node.type else 1])
-        if size is None or supply.per_run != 1:
-            return None
-        drops = node.type != "BatchDataset" and graph.constant(node.inputs[-1]) is True
-        short = not drops and supply.epochs == 1 and supply.records > 0
-        return supply._replace(per_run=size, drops_tail_at=node.site if drops else None, short_batch_each_pass=short)
+        return _batched(graph, node, supply)
     if "Shuffle" in node.type and supply.epochs is None:
         return supply._replace(ordered=False)
     return supply if any(word in node.type for word in _PASSING) else None
+
+
+def _through_files(graph: Graph, node: Node, names: Supply, counts: Counts) -> Supply | None:
+    """For a dataset of file names that is mapped to the files' whole contents."""
+    inner = [graph.origin(ref) for ref in graph.returns(node)]
+    records = counts.get((graph.number, inner[0].name)) if inner else None
+    return names._replace(records=records) if records else None
+
+
+def _repeated(graph: Graph, node: Node, supply: Supply) -> Supply | None:
+    count = graph.constant(node.inputs[-1])
+    if count is None:
+        return None
+    if count < 0 or supply.epochs is None:
+        return supply._replace(epochs=None, site=node.site)
+    return supply._replace(epochs=supply.epochs * count, site=node.site)
+
+
+def _batched(graph: Graph, node: Node, supply: Supply) -> Supply | None:
+    size = graph.constant(node.inputs[-3 if "MapAndBatch" in node.type else 1])
+    if size is None or supply.per_run != 1:
+        return None
+    drops = node.type != "BatchDataset" and graph.constant(node.inputs[-1]) is True
+    short = not drops and supply.epochs == 1 and supply.records > 0
+    return supply._replace(per_run=size, drops_tail_at=node.site if drops else None, short_batch_each_pass=short)

@@ -20,13 +20,14 @@ _KEEP_DATASET_TAIL = "To keep them, write:\ndataset.batch(batch_size, drop_remai
 def miscounts(history: History, counts: Counts) -> Iterator[Finding]:
     for session in history.sessions.values():
         users: dict[str, list[Step]] = defaultdict(list)
-        for step in session.steps:
-            for tap in step.taps if not step.partial else ():
+        for step in (step for step in session.steps if not step.partial):
+            for tap in step.taps:
                 users[tap.name].append(step)
         for name, steps in users.items():
             tap = session.graph.nodes[name]
             supply = supply_of(session.graph, tap, counts)
-            supply = supply if supply and supply.records and not _was_restarted(session, tap) else None
+            if supply and (not supply.records or _was_restarted(session, tap)):
+                supply = None
             runs = sum(step.runs for step in steps)
             found = _repeated(tap, supply, runs) or _tail(history, tap, supply, steps, runs)
             if found:

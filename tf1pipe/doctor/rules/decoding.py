@@ -11,8 +11,9 @@ from typing import Collection, Iterable
 
 import numpy as np
 
-from tf1pipe.doctor.dataflow.graph import Graph, Node, Ref
-from tf1pipe.doctor.dataflow.replay import Misfit, Replay, Value
+from tf1pipe.doctor.dataflow.graph import Graph, Node
+from tf1pipe.doctor.dataflow.replay import Replay
+from tf1pipe.doctor.dataflow.values import Misfit, NotAnExample, NotAPicture, Value, WrongSize, WrongSpec
 from tf1pipe.doctor.findings import Finding, at, quoted
 from tf1pipe.doctor.inputs import Input
 from tf1pipe.doctor.rules import feature_spec, layout
@@ -21,6 +22,7 @@ from tf1pipe.files.signatures import sniff_format
 from tf1pipe.formats.example.features import Example
 from tf1pipe.formats.example.tensors import try_tensor
 from tf1pipe.formats.pictures.decoding import Picture, try_picture
+from tf1pipe.observe.events import Ref
 
 _BY_WIDTH = {
     1: "tf.uint8",
@@ -49,18 +51,24 @@ def check_records(
         except Misfit as misfit:
             return [_explain(graph, misfit, place, replay.example, fitted)._replace(subjects=given.subjects)]
         for node, value in values:
-            if value and node.type == "DecodeRaw" and not _decodes_later(node):
+            if value is None:
+                continue
+            if node.type == "DecodeRaw" and not _decodes_later(node):
                 wrong = _wrong_decoder(place, value)
                 if wrong:
                     return [wrong._replace(subjects=given.subjects)]
-            if value and value.decoder and node.type == "Reshape" and len(pictures[node.name]) < _PICTURES_KEPT:
-                if value.array.shape[:1] == (value.copies,):
-                    value = value._replace(array=value.array[:1].copy(), copies=1)
-                pictures[node.name].append(value)
+            if node.type == "Reshape" and value.decoder and len(pictures[node.name]) < _PICTURES_KEPT:
+                pictures[node.name].append(_one_copy(value))
         if replay.example and len(fitted) < _PICTURES_KEPT:
             fitted.append(replay.example)
     found = (layout.check(graph, given, graph.nodes[name], values) for name, values in pictures.items())
     return [finding for finding in found if finding][:1]
+
+
+def _one_copy(value: Value) -> Value:
+    if value.array.shape[:1] == (value.copies,):
+        return value._replace(array=value.array[:1].copy(), copies=1)
+    return value
 
 
 def _decodes_later(node: Node) -> bool:
@@ -69,16 +77,22 @@ def _decodes_later(node: Node) -> bool:
 
 
 def _explain(graph: Graph, misfit: Misfit, place: Place, example: Example | None, fitted: list[Example]) -> Finding:
-    if misfit.kind == "not-example":
+    if isinstance(misfit, NotAnExample):
         fix = "Decode the record's bytes directly, without parsing them, or write them inside a tf.train.Example."
-        message = f"{place}: {misfit.wanted} Parsing such a record can crash TensorFlow 1."
+        message = f"{place}: {misfit.cause} Parsing such a record can crash TensorFlow 1."
         return Finding("spec-mismatch", misfit.node.site, message, fix)
-    if misfit.kind == "spec":
+    if isinstance(misfit, WrongSpec):
         assert example is not None
-        return feature_spec.explain(graph, misfit.node, misfit.wanted, place, example, fitted)
-    if misfit.kind == "not-picture":
+        return feature_spec.explain(graph, misfit.node, misfit.features, place, example, fitted)
+    if isinstance(misfit, NotAPicture):
         return _not_a_picture(place, misfit, example)
-    return _wrong_decoder(place, misfit.value) or _wrong_size(place, misfit, example)
+    # Bytes that are not bare values at all are the cause, and their wrong size is the symptom.
+    cause = _wrong_decoder(place, misfit.value) or _serialised_array(place, misfit.value)
+    if cause:
+        return cause
+    if isinstance(misfit, WrongSize):
+        return _wrong_size(place, misfit, example)
+    return _wrong_width(place, misfit)
 
 
 def _holder(place: Place, value: Value) -> str:
@@ -94,7 +108,7 @@ def _picture(data: bytes) -> Picture | None:
 
 def _wrong_decoder(place: Place, value: Value) -> Finding | None:
     picture = _picture(value.stored or b"")
-    if picture is None or value.decoder is None or value.decoder.type != "DecodeRaw":
+    if picture is None or value.raw_decoder is None:
         return None
     height, width, channels = picture.shape
     message = (
@@ -103,7 +117,7 @@ def _wrong_decoder(place: Place, value: Value) -> Finding | None:
     )
     decoder = f"decode_{picture.format}" if picture.format in ("png", "jpeg") else "decode_image"
     fix = f"Decode it as a picture:\nimage = tf.image.{decoder}({_expression(value)}, channels={channels})"
-    return Finding("wrong-decoder", value.decoder.site, message, fix)
+    return Finding("wrong-decoder", value.raw_decoder.site, message, fix)
 
 
 def _expression(value: Value) -> str:
@@ -128,15 +142,24 @@ def _not_a_picture(place: Place, misfit: Misfit, example: Example | None) -> Fin
         holds, fix = f"a serialised {tensor.dtype.name} array", _parse_tensor(source, data, tensor)
     else:
         holds = f"{len(data)} bytes starting {data[:8]!r}, which is no picture format"
-        shape = _stored_shape(example)
-        width = len(data) / np.prod(shape) if shape else 0
-        dtype = _BY_WIDTH[int(width)].split()[0].rstrip(",") if width in _BY_WIDTH else "tf.uint8"
-        wanted = list(shape) if width in _BY_WIDTH else "[height, width, channels]"
-        fix = f"If they are bare pixels, write:\nimage = tf.reshape(tf.decode_raw({source}, {dtype}), {wanted})"
-        if not value.key:
+        if value.key:
+            fix = _decode_raw(source, len(data), _stored_shape(example))
+        else:
             fix = "Leave this file out of the list, or replace it with a PNG or JPEG file."
     message = f"{_holder(place, value)} holds {holds}, but it is decoded as a picture file."
     return Finding("wrong-decoder", misfit.node.site, message, fix)
+
+
+def _decode_raw(source: str, size: int, shape: tuple[int, ...]) -> str:
+    dtype, wanted = "tf.uint8", "[height, width, channels]"
+    width = size / np.prod(shape) if shape else 0
+    if width in _BY_WIDTH:
+        dtype, wanted = _first_dtype(int(width)), str(list(shape))
+    return f"If they are bare pixels, write:\nimage = tf.reshape(tf.decode_raw({source}, {dtype}), {wanted})"
+
+
+def _first_dtype(width: int) -> str:
+    return _BY_WIDTH[width].split()[0].rstrip(",")
 
 
 def _from_base64(text: bytes) -> bytes:
@@ -162,40 +185,54 @@ def _stored_shape(example: Example | None) -> tuple[int, ...]:
     return tuple(shape) if len(shape) >= 2 else ()
 
 
-def _wrong_size(place: Place, misfit: Misfit, example: Example | None) -> Finding:
-    value, node = misfit.value, misfit.node
-    data, raw = value.stored or b"", value.decoder is not None and value.decoder.type == "DecodeRaw"
-    dtype = value.decoder.attrs["out_type"] if value.decoder and raw else ""
-    tensor = try_tensor(data) if raw else None
-    if tensor is not None and value.decoder:
-        message = (
-            f"{_holder(place, value)} holds {len(data)} bytes: a serialised {tensor.dtype.name} array of shape "
-            f"{list(tensor.shape)}, which has a header before its {tensor.nbytes} bytes of values."
-        )
-        return Finding("size-mismatch", value.decoder.site, message, _parse_tensor(_expression(value), data, tensor))
-    if misfit.kind == "width":
-        message = f"{_holder(place, value)} holds {len(data)} bytes, which is not a whole number of {dtype} values."
-        fix = (
-            f"Decode with the dtype that the writer used. This one fits:\ntf.decode_raw({_expression(value)}, tf.uint8)"
-        )
-        return Finding("size-mismatch", node.site, message, fix)
-    held = value.array.size // value.copies
-    needed = abs(int(np.prod(misfit.wanted)))
-    if value.copies > 1 and misfit.wanted[:1] == [value.copies]:
+def _serialised_array(place: Place, value: Value) -> Finding | None:
+    data = value.stored or b""
+    tensor = try_tensor(data) if value.raw_decoder else None
+    if tensor is None or value.raw_decoder is None:
+        return None
+    message = (
+        f"{_holder(place, value)} holds {len(data)} bytes: a serialised {tensor.dtype.name} array of shape "
+        f"{list(tensor.shape)}, which has a header before its {tensor.nbytes} bytes of values."
+    )
+    return Finding("size-mismatch", value.raw_decoder.site, message, _parse_tensor(_expression(value), data, tensor))
+
+
+def _wrong_width(place: Place, misfit: Misfit) -> Finding:
+    value, dtype = misfit.value, misfit.node.attrs["out_type"]
+    size = len(value.stored or b"")
+    message = f"{_holder(place, value)} holds {size} bytes, which is not a whole number of {dtype} values."
+    fix = f"Decode with the dtype that the writer used. This one fits:\ntf.decode_raw({_expression(value)}, tf.uint8)"
+    return Finding("size-mismatch", misfit.node.site, message, fix)
+
+
+def _wrong_size(place: Place, misfit: WrongSize, example: Example | None) -> Finding:
+    value, shape, site = misfit.value, misfit.shape, misfit.node.site
+    needed = abs(int(np.prod(shape)))
+    if value.copies > 1 and shape[:1] == [value.copies]:
         needed //= value.copies
-    if raw:
-        has = f"{len(data)} bytes" + ("" if held == len(data) else f", which gives {held} {dtype} values here")
-    else:
-        has = f"a picture of shape {list(value.array.shape[-3:])}" if value.decoder else f"{held} values"
-    multiple = "a multiple of " if -1 in misfit.wanted else ""
-    message = f"{_holder(place, value)} holds {has}, but the shape {misfit.wanted} needs {multiple}{needed} values."
-    if raw and value.decoder and value.decoder.site != node.site:
-        message += f" It is decoded as {dtype}{at(value.decoder.site)}."
-    return Finding("size-mismatch", node.site, message, _what_fits(value, misfit.wanted, needed, example))
+    multiple = "a multiple of " if -1 in shape else ""
+    message = (
+        f"{_holder(place, value)} holds {_contents(value)}, but the shape {shape} needs {multiple}{needed} values."
+    )
+    decoder = value.raw_decoder
+    if decoder and decoder.site != site:
+        message += f" It is decoded as {decoder.attrs['out_type']}{at(decoder.site)}."
+    return Finding("size-mismatch", site, message, _what_fits(value, shape, needed, example))
+
+
+def _contents(value: Value) -> str:
+    held, size = value.array.size // value.copies, len(value.stored or b"")
+    if value.decoder is None:
+        return f"{held} values"
+    if value.raw_decoder is None:
+        return f"a picture of shape {list(value.array.shape[-3:])}"
+    if held == size:
+        return f"{size} bytes"
+    return f"{size} bytes, which gives {held} {value.decoder.attrs['out_type']} values here"
 
 
 def _what_fits(value: Value, wanted: list[int], needed: int, example: Example | None) -> str:
-    if value.decoder and value.decoder.type != "DecodeRaw":
+    if value.decoder and not value.raw_decoder:
         return (
             "Ask the decoder for the channels, and resize rather than reshape:\n"
             f"image = tf.image.decode_png({_expression(value)}, channels=3)\n"
@@ -205,17 +242,24 @@ def _what_fits(value: Value, wanted: list[int], needed: int, example: Example | 
     options = []
     width = size / needed if needed and value.start is None else 0
     if width in _BY_WIDTH:
-        names = _BY_WIDTH[int(width)]
         options.append(
-            f"The shape fits {int(width)}-byte values. Use the writer's dtype, {names}:\n"
-            f"tf.decode_raw({_expression(value)}, {names.split()[0].rstrip(',')})"
+            f"The shape fits {int(width)}-byte values. Use the writer's dtype, {_BY_WIDTH[int(width)]}:\n"
+            f"tf.decode_raw({_expression(value)}, {_first_dtype(int(width))})"
         )
-    stored = _stored_shape(example)
-    shapes = [stored, (*stored[:2], 1), (*stored[:2], 3)] if stored else []
-    shapes += [(*wanted[-3:-1], channels) for channels in (1, 3, 4) if len(wanted) >= 3]
-    shapes += [(int((held / channels) ** 0.5),) * 2 + (channels,) for channels in (3, 1)]
-    shape = next((shape for shape in [*shapes, (held,)] if np.prod(shape) == held and min(shape) > 0), (held,))
-    options.append(
-        f"{'Or keep the dtype' if options else 'This record fits'} with this shape:\ntf.reshape(image, {list(shape)})"
-    )
+    opening = "Or keep the dtype" if options else "This record fits"
+    options.append(f"{opening} with this shape:\ntf.reshape(image, {list(_likely_shape(held, wanted, example))})")
     return "\n".join(options)
+
+
+def _likely_shape(held: int, wanted: list[int], example: Example | None) -> tuple[int, ...]:
+    """A shape for so many values: the one that the record states, the script's with other channels, or a square."""
+    shapes: list[tuple[int, ...]] = []
+    stored = _stored_shape(example)
+    if stored:
+        shapes += [stored, (*stored[:2], 1), (*stored[:2], 3)]
+    if len(wanted) >= 3:
+        shapes += [(*wanted[-3:-1], channels) for channels in (1, 3, 4)]
+    for channels in (3, 1):
+        side = int((held / channels) ** 0.5)
+        shapes.append((side, side, channels))
+    return next((shape for shape in shapes if np.prod(shape) == held and min(shape) > 0), (held,))

@@ -3,40 +3,51 @@
 from __future__ import annotations
 
 import re
-from typing import Iterator, Sequence
+from typing import Iterator, NamedTuple, Sequence
 
-from tf1pipe.doctor.dataflow.graph import Node
-from tf1pipe.doctor.findings import Finding, Site, at, quoted
+from tf1pipe.doctor.dataflow.graph import Graph, Node, NodeKey
+from tf1pipe.doctor.findings import Finding, at, quoted
 from tf1pipe.doctor.history import Failure, History, Runner, Step
+from tf1pipe.observe.events import Site
 
 _UNINITIALIZED = re.compile(r"uninitialized|Could not find variable|(Resource|Container) localhost\S* does not exist")
 _FAILED_NODE = re.compile(r"\[\[(?:\{\{)?node ([^\s}\]]+)")
 _SHUTDOWN = re.compile(r"closed Session|Session has been closed|was cancelled|is closed")
+_ENDS_OF_INPUT = ("OutOfRangeError", "CancelledError", "StopIteration")
 _INPUT_OPS = ("ReadFile", "Parse", "DecodeRaw")
 _INSPECT = "'tf1pipe inspect FILE' shows what the records hold."
 
+
+class _Symptom(NamedTuple):
+    code: str
+    pattern: str
+    fix: str
+
+
 # For inputs that the doctor could not read for itself, TensorFlow's words are the only evidence.
-_BY_TEXT = (
-    ("missing-file", r"No such file or directory|Is a directory|No files matched", "Correct the path."),
-    (
+_SYMPTOMS = (
+    _Symptom("missing-file", r"No such file or directory|Is a directory|No files matched", "Correct the path."),
+    _Symptom(
         "corrupt-file",
         r"(corrupted|truncated) record|inflate\(\) failed|Invalid (PNG|JPEG) data|Uncompress failed",
         "'tf1pipe verify FILE' finds the damage.",
     ),
-    ("empty-input", r"requires a non-null input tensor", "Check the pattern or folder that the file names come from."),
-    (
+    _Symptom(
+        "empty-input", r"requires a non-null input tensor", "Check the pattern or folder that the file names come from."
+    ),
+    _Symptom(
         "spec-mismatch",
         r"Can't parse serialized Example|is required but could not be found|Could not parse example input"
         r"|Data types don't match|Number of \w+ values != expected|'utf-8' codec can't decode"
         r"|Inconsistent max number of elements|Unexpected number of elements in feature",
         f"Change the spec to fit. {_INSPECT}",
     ),
-    (
+    _Symptom(
         "wrong-decoder",
         r"Unknown image file format|got unknown format|Unable to decode bytes as|Invalid PNG header",
         f"Use tf.decode_raw for bare pixels, and tf.image.decode_image for picture files. {_INSPECT}",
     ),
-    (
+    _Symptom(
         "size-mismatch",
         r"Input to reshape is a tensor|Input to DecodeRaw has length|Shape mismatch in tuple component"
         r"|Cannot batch tensors with different shapes|Cannot add tensor to the batch|DecodeRaw requires input strings"
@@ -48,13 +59,19 @@ _BY_TEXT = (
 
 def blames_data(text: str) -> bool:
     """Whether an error's text speaks of a file or a record."""
-    return any(re.search(pattern, text) for _, pattern, _ in _BY_TEXT)
+    return _symptom_in(text) is not None
+
+
+def _symptom_in(text: str) -> _Symptom | None:
+    return next((symptom for symptom in _SYMPTOMS if re.search(symptom.pattern, text)), None)
 
 
 def uninitialized_locals(history: History) -> Iterator[Finding]:
     """Known as a runner starts, so a script that wins the race with a late initialiser is caught too."""
     for runner in history.runners.values():
-        for node in runner.graph.reach(runner.roots) if not runner.session.remote else ():
+        if runner.session.remote:  # another process may have initialised them
+            continue
+        for node in runner.graph.reach(runner.roots):
             if node.name in runner.graph.local_variables and node.name not in runner.assigned_at_start:
                 when = "initialised only after" if node.name in runner.session.assigned else "not initialised when"
                 yield _local(node, f"It is {when} the runners start{at(runner.site)}.")
@@ -75,26 +92,36 @@ def _local(variable: Node, evidence: str) -> Finding:
 
 
 def explain_failures(history: History, known: Sequence[Finding]) -> Iterator[Finding]:
+    yield from _failed_runs(history, known)
+    yield from _dead_feeders(history)
+    if history.fatal:
+        yield from _failed_while_building(history.fatal, known)
+
+
+def _failed_runs(history: History, known: Sequence[Finding]) -> Iterator[Finding]:
     subjects = {subject for finding in known for subject in finding.subjects}
     distinct = {(failure.source, failure.error, failure.cause[:60]): failure for failure in history.failures[::-1]}
     for failure in list(distinct.values())[::-1]:
         found = _restarted(history, failure) or _explain(failure, subjects)
         if found:
             yield found._replace(severity="warning") if _was_skipped(history, failure) else found
-    feeders = {step.thread: step for step in history.steps.values() if step.enqueues}
+
+
+def _dead_feeders(history: History) -> Iterator[Finding]:
+    feeders = {step.thread for step in history.steps.values() if step.enqueues}
     in_a_run = {failure.thread for failure in history.failures}
     for failure in history.thread_failures:
-        benign = failure.error in ("OutOfRangeError", "CancelledError", "StopIteration") or _SHUTDOWN.search(
-            failure.text
-        )
+        benign = failure.error in _ENDS_OF_INPUT or _SHUTDOWN.search(failure.text)
         explained = failure.thread in in_a_run and blames_data(failure.text)
         if failure.thread in feeders and not benign and not explained:
             yield thread_died(failure)
-    fatal = history.fatal
-    if fatal and fatal.error == "ValueError" and "requires a non-null input tensor" in fatal.text:
+
+
+def _failed_while_building(fatal: Failure, known: Sequence[Finding]) -> Iterator[Finding]:
+    if fatal.error == "ValueError" and "requires a non-null input tensor" in fatal.text:
         fix = "Check the pattern or folder that the list comes from:\nassert filenames, 'no input files'"
         yield Finding("empty-input", fatal.site, "The list of file names is empty.", fix)
-    elif fatal and "No files matched pattern" in fatal.text and not known:
+    elif "No files matched pattern" in fatal.text and not known:
         yield Finding("missing-file", fatal.site, fatal.cause, "Correct the pattern.")
 
 
@@ -124,27 +151,38 @@ def _restarted(history: History, failure: Failure) -> Finding | None:
     return Finding("runner-error", runner.site, message, fix, "error" if history.fatal else "warning")
 
 
-def _explain(failure: Failure, subjects: set[tuple[int, str]]) -> Finding | None:
+def _explain(failure: Failure, subjects: set[NodeKey]) -> Finding | None:
     user = failure.source
     if user is None or failure.error in ("OutOfRangeError", "CancelledError"):
         return None
     graph, nodes = user.graph, user.pipeline()
-    match = _FAILED_NODE.search(failure.text)
-    failed = next((node for node in nodes if match and node.name.split("|")[-1] == match.group(1)), None)
+    failed = _failed_node(failure, nodes)
     if "iterator has not been initialized" in failure.text:
         return _iterator(failure, failed)
-    if _UNINITIALIZED.search(failure.text):
-        for node in nodes:
-            named = re.search(rf"[ /]{re.escape(node.name)}(?![\w/])", failure.text) if node.type[:3] == "Var" else None
-            if named and node.name in graph.local_variables:
-                return _local(node, "It was read before it was initialised.")
-    code, fix = next(((code, fix) for code, text, fix in _BY_TEXT if re.search(text, failure.text)), ("", ""))
-    if code and any((graph.number, node.name) in subjects for node in nodes):
-        return None
+    variable = _uninitialized_local(failure, graph, nodes)
+    if variable:
+        return _local(variable, "It was read before it was initialised.")
     site = failed.site if failed else None
-    if code and _is_input_stage(failure, failed, nodes):
-        return Finding(code, site or user.site, f"TensorFlow says: {failure.cause}", fix)
+    symptom = _symptom_in(failure.text)
+    if symptom and any((graph.number, node.name) in subjects for node in nodes):
+        return None  # the examiner has found its cause
+    if symptom and _is_input_stage(failure, failed, nodes):
+        return Finding(symptom.code, site or user.site, f"TensorFlow says: {failure.cause}", symptom.fix)
     return _runner_error(failure, user, site) if isinstance(user, Runner) else None
+
+
+def _failed_node(failure: Failure, nodes: list[Node]) -> Node | None:
+    match = _FAILED_NODE.search(failure.text)
+    if match is None:
+        return None
+    return next((node for node in nodes if node.name.split("|")[-1] == match.group(1)), None)
+
+
+def _uninitialized_local(failure: Failure, graph: Graph, nodes: list[Node]) -> Node | None:
+    if not _UNINITIALIZED.search(failure.text):
+        return None
+    local = [node for node in nodes if node.type.startswith("Var") and node.name in graph.local_variables]
+    return next((node for node in local if re.search(rf"[ /]{re.escape(node.name)}(?![\w/])", failure.text)), None)
 
 
 def _is_input_stage(failure: Failure, failed: Node | None, nodes: list[Node]) -> bool:

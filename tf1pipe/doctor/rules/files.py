@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import difflib
 import os
-from typing import Any, Sequence
+from typing import Sequence
 
 from tf1pipe.doctor.dataflow.graph import Node
-from tf1pipe.doctor.findings import Finding, Site, at, quoted
+from tf1pipe.doctor.findings import Finding, at, quoted
 from tf1pipe.doctor.inputs import Input, Name
 from tf1pipe.errors import DataError, Place, counted
 from tf1pipe.files.sources import Source
+from tf1pipe.observe.events import OpenWriter
 
 
 def missing(given: Input, names: Sequence[Name], cwd: str | None) -> Finding:
@@ -46,11 +47,9 @@ def _likely_mistake(name: Name) -> str:
     if text.startswith("~"):
         return f"TensorFlow does not expand ~. Write:\nos.path.expanduser({text!r})"
     folder, base = os.path.split(name.path)
-    near = (
-        difflib.get_close_matches(base, os.listdir(folder)[:2000], 1, 0.8)
-        if os.access(folder, os.R_OK) and os.path.isdir(folder)
-        else []
-    )
+    if not os.path.isdir(folder) or not os.access(folder, os.R_OK):
+        return ""
+    near = difflib.get_close_matches(base, os.listdir(folder)[:2000], 1, 0.8)
     return f"Correct the path. The nearest name is:\n{os.path.join(os.path.dirname(text), near[0])!r}" if near else ""
 
 
@@ -60,9 +59,8 @@ def empty(given: Input) -> Finding:
         message = "The list of file names is empty, so the input ends at once."
         fix = "Check the pattern or folder that the list comes from:\nassert filenames, 'no input files'"
     else:
-        which = quoted(names[0].text) + (
-            f" and {counted(len(names) - 1, 'other file')} hold" if names[1:] else " holds"
-        )
+        first = quoted(names[0].text)
+        which = f"{first} and {counted(len(names) - 1, 'other file')} hold" if len(names) > 1 else f"{first} holds"
         message = f"{which} no records. The input ends at once or, with no limit on epochs, waits for ever."
         fix = "Write the file again, and close its writer before reading it:\nwriter.close()"
         if given.header_lines:
@@ -138,16 +136,16 @@ def _fixed_length(given: Input, name: Name, source: Source) -> Finding | None:
     return Finding("size-mismatch", given.site, message, fix, subjects=given.subjects)
 
 
-def unclosed_writer(writer: dict[str, Any], on_disk: int | None, reader: Input | None) -> Finding:
-    lost = on_disk is not None and on_disk < writer["n"]
+def unclosed_writer(writer: OpenWriter, on_disk: int | None, reader: Input | None) -> Finding:
+    lost = on_disk is not None and on_disk < writer.written
     when = f"when the file is read{at(reader.site)}" if reader else "when the script ends"
-    message = f"The writer of {quoted(writer['path'])} has not been closed {when}. "
+    message = f"The writer of {quoted(writer.path)} has not been closed {when}. "
     if lost:
-        message += f"Of {counted(writer['n'], 'record')} written, the file holds {on_disk}."
+        message += f"Of {counted(writer.written, 'record')} written, the file holds {on_disk}."
     else:
         message += "No record is known to be lost this time, but only close() makes sure of that."
     fix = "Let a with block close it:\nwith tf.python_io.TFRecordWriter(path) as writer:\n    writer.write(...)"
     subjects = reader.subjects if reader else frozenset()
-    site, severity = Site.of(writer["site"]), "error" if lost else "warning"
+    severity = "error" if lost else "warning"
     starves = reader is not None and len(reader.names or ()) == 1 and on_disk == 0
-    return Finding("writer-not-closed", site, message, fix, severity, subjects, starves=starves)
+    return Finding("writer-not-closed", writer.site, message, fix, severity, subjects, starves=starves)

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from typing import Iterator
 
-from tf1pipe.doctor.findings import Finding, Site, quoted
+from tf1pipe.doctor.findings import Finding, quoted
 from tf1pipe.doctor.history import History
+from tf1pipe.observe.events import Site
 
 STOP_AND_JOIN = (
     "Stop the threads and wait for them, before the session closes:\n"
@@ -34,12 +35,21 @@ def eager_mode(history: History) -> Iterator[Finding]:
     if fatal and history.failed_eagerly and _EAGER_TEXT.search(fatal.text):
         message = f"This line is written for graph mode, but eager execution is on. TensorFlow says: {fatal.cause}"
         yield Finding("eager-mode", fatal.site, message, _GRAPH_MODE)
-    elif history.state["half_migrated"] and (True in history.eager_sites or (history.eager_sites and history.steps)):
+        return
+    site = _line_that_needs_graph_mode(history)
+    if site and history.state.half_migrated:
         message = (
             "The script uses tf.compat.v1 but is not in graph mode at this line. That works here only because tf1pipe "
             "switches eager execution off. Under plain python on TensorFlow 2, it fails."
         )
-        yield Finding("eager-mode", history.eager_sites.get(True) or history.eager_sites[False], message, _GRAPH_MODE)
+        yield Finding("eager-mode", site, message, _GRAPH_MODE)
+
+
+def _line_that_needs_graph_mode(history: History) -> Site | None:
+    """A placeholder or a queue needs it in any case, and another operation only if a session is run."""
+    if history.needs_graph_at:
+        return history.needs_graph_at
+    return history.built_eagerly_at if history.steps else None
 
 
 def unjoined_threads(history: History) -> Iterator[Finding]:
@@ -55,15 +65,13 @@ def unjoined_threads(history: History) -> Iterator[Finding]:
         if not session.unjoined:
             continue
         left = session.unjoined[0]
-        who = (
-            f"the runner threads of {quoted(left['queue'])}"
-            if "queue" in left
-            else f"the thread {quoted(left['thread'])}"
-        )
+        if left.is_runner:
+            who, fix = f"the runner threads of {quoted(left.name)} are", STOP_AND_JOIN
+        else:
+            who, fix = f"the thread {quoted(left.name)} is", CLOSE_QUEUE
         message = (
-            f"The session ends before {who} {'are' if 'queue' in left else 'is'} stopped and joined. The results are "
+            f"The session ends before {who} stopped and joined. The results are "
             "unaffected, but it can print 'Enqueue operation was cancelled' or 'Attempted to use a closed Session', "
             "and an error in a thread goes unseen."
         )
-        fix = STOP_AND_JOIN if "queue" in left else CLOSE_QUEUE
-        yield Finding("threads-not-joined", Site.of(left["site"]), message, fix, "error" if fatal else "warning")
+        yield Finding("threads-not-joined", left.site, message, fix, "error" if fatal else "warning")

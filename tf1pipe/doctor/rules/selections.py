@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import ast
 import linecache
-from typing import Any
+from typing import Any, Hashable
 
-from tf1pipe.doctor.findings import Site
+from tf1pipe.observe.events import Site
 
 _NO_CONTENT = ("shape", "dtype", "ndim")
 
 
-def kept_at(site: Site | None) -> frozenset[Any] | None:
+def kept_at(site: Site | None) -> frozenset[Hashable] | None:
     """The positions or keys that the line picks out of its one run, or None if it may use everything.
 
     ``sess.run(pair)[0]`` and ``image, _ = sess.run(pair)`` keep position 0. ``image.eval().shape`` keeps nothing.
@@ -29,7 +29,7 @@ def kept_at(site: Site | None) -> frozenset[Any] | None:
     return uses[0] if len(set(uses)) == 1 else None
 
 
-def _kept_by(user: ast.AST) -> frozenset[Any] | None:
+def _kept_by(user: ast.AST) -> frozenset[Hashable] | None:
     if isinstance(user, ast.Attribute) and user.attr in _NO_CONTENT:
         return frozenset()
     if isinstance(user, ast.Subscript):

@@ -2,23 +2,29 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tf1pipe.doctor.dataflow.graph import Graph, Node
 from tf1pipe.doctor.dataflow.supply import length_of
-from tf1pipe.doctor.findings import Site, at, quoted
+from tf1pipe.doctor.findings import at, quoted
 from tf1pipe.errors import counted
+from tf1pipe.observe.events import Site
 
 
 def name_of(resource: Node) -> str:
-    kind = "queue" if resource.is_queue else "reader" if "Reader" in resource.type else "iterator"
+    if resource.is_queue:
+        kind = "queue"
+    elif "Reader" in resource.type:
+        kind = "reader"
+    else:
+        kind = "iterator"
     return f"the {kind} {quoted(resource.name)}{at(resource.site)}"
 
 
 class Disorder(NamedTuple):
     text: str
     site: Site | None
-    seed: Any  # None if the order cannot be repeated
+    seed: tuple[int | None, ...] | None  # None if the order cannot be repeated
 
 
 def disorder_in(graph: Graph, pipeline: list[Node]) -> list[Disorder]:

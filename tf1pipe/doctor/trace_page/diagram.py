@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import os
 import re
-from typing import Any
 
 from tf1pipe.doctor.dataflow.graph import Node
 from tf1pipe.doctor.dataflow.lineage import describe, parts_used
 from tf1pipe.doctor.examine import Examiner
-from tf1pipe.doctor.findings import Site
 from tf1pipe.doctor.history import Session, Step
 from tf1pipe.errors import counted, printable
+from tf1pipe.observe.events import Site
 
 _UNINTERESTING = {"Optimize", "Model", "Options", "FlatMap", "TensorSlice"}
 
@@ -19,8 +18,9 @@ _UNINTERESTING = {"Optimize", "Model", "Options", "FlatMap", "TensorSlice"}
 def lane_of(step: Step) -> str:
     """Runs from one line share a lane if they take the same parts, even where each has new operations."""
     parts = parts_used(step.graph, step.outputs, step.feeds) if step.taps else {}
-    sources = sorted(step.graph.resource(tap).name for tap in step.taps)
-    return f"fetch {step.site} {[(name, sorted(map(str, parts.get(name, ())))) for name in sources]}"
+    resources = sorted(step.graph.resource(tap).name for tap in step.taps)
+    taken = [(name, sorted(f"{part.output} {part.piece}" for part in parts.get(name, ()))) for name in resources]
+    return f"fetch {step.site} {taken}"
 
 
 def label_of(step: Step) -> str:
@@ -28,11 +28,9 @@ def label_of(step: Step) -> str:
         return describe(step.graph, step.outputs, step.feeds) or printable(", ".join(step.roots[:2]))
     if step.enqueues:
         return "enqueue"
-    return (
-        "initialise"
-        if step.initializers or all("init" in name for name in step.roots)
-        else printable(", ".join(step.roots[:2]))
-    )
+    if step.initializers or all("init" in name for name in step.roots):
+        return "initialise"
+    return printable(", ".join(step.roots[:2]))
 
 
 def short(site: Site | None) -> str:
@@ -42,7 +40,7 @@ def short(site: Site | None) -> str:
 class Diagram:
     def __init__(self, session: Session, examiner: Examiner) -> None:
         self._session, self._graph, self._examiner = session, session.graph, examiner
-        self.stages: dict[str, dict[str, Any]] = {}
+        self.stages: dict[str, dict[str, object]] = {}
         self.arrows: dict[tuple[str, str], None] = {}
         for step in session.steps:
             if (step.taps or step.enqueues) and lane_of(step) not in self.stages:
@@ -50,7 +48,7 @@ class Diagram:
         for runner in session.runners:
             self._queue(self._graph.nodes[runner.queue])
 
-    def _add(self, key: str, kind: str, title: str, detail: str, site: Site | None, **more: Any) -> bool:
+    def _add(self, key: str, kind: str, title: str, detail: str, site: Site | None, **more: object) -> bool:
         new = key not in self.stages
         if new:
             stage = {"id": key, "kind": kind, "title": printable(title), "detail": detail, "site": short(site)}
@@ -79,7 +77,7 @@ class Diagram:
             self.arrows[resource.name, consumer] = None
 
     def _queue(self, queue: Node) -> str:
-        capacity, floor = queue.attrs.get("capacity", -1), queue.attrs.get("min_after_dequeue", 0)
+        capacity, floor = queue.capacity, queue.floor
         detail = f"shuffles, keeps {floor}" if "Shuffle" in queue.type else "first in, first out"
         if not self._add(queue.name, "queue", queue.name, detail, queue.site, capacity=capacity, floor=floor):
             return queue.name

@@ -6,10 +6,9 @@ import json
 import os
 import re
 from pathlib import Path
-from typing import Any
 
 from tf1pipe.doctor.report import summary
-from tf1pipe.doctor.supervise import Outcome
+from tf1pipe.doctor.supervise import Ending, Outcome
 from tf1pipe.doctor.trace_page.diagram import Diagram, short
 from tf1pipe.doctor.trace_page.timeline import timeline
 from tf1pipe.errors import printable
@@ -29,16 +28,17 @@ def _asset(name: str) -> str:
     return (_HERE / name).read_text(encoding="utf-8")
 
 
-def _data(outcome: Outcome) -> dict[str, Any]:
+def _data(outcome: Outcome) -> dict[str, object]:
     history = outcome.examiner.history
-    runs = timeline(outcome.examiner, outcome.findings, outcome.ending in ("hung", "crashed", "interrupted"))
+    stopped = outcome.ending in (Ending.HUNG, Ending.CRASHED, Ending.INTERRUPTED)
+    runs = timeline(outcome.examiner, outcome.findings, stopped)
     sessions = {}
     for number in dict.fromkeys(run["session"] for run in runs):
         diagram = Diagram(history.sessions[number], outcome.examiner)
         sessions[number] = {
             "stages": list(diagram.stages.values())[:_MOST_STAGES],
             "arrows": list(diagram.arrows)[: 2 * _MOST_STAGES],
-            "samples": [(round(time, 2), fills) for time, session, fills in history.samples if session == number],
+            "samples": [(round(one.time, 2), one.fills) for one in history.samples if one.session == number],
         }
     return {
         "script": printable(os.path.basename(history.script)),

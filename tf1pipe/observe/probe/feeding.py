@@ -31,7 +31,9 @@ def _mentions_feeding(module: object) -> bool:
     # Only plain modules: asking a lazy one for its file would load it.
     filename = vars(module).get("__file__") if type(module) is types.ModuleType else None
     path = project_path(filename) if isinstance(filename, str) else ""
+    if not path:
+        return False
     try:
-        return bool(path and _FEEDS.search(Path(path).read_bytes()))
+        return _FEEDS.search(Path(path).read_bytes()) is not None
     except OSError:
         return True

@@ -2,19 +2,35 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING
+
+from tf1pipe.observe.events import Fills
+from tf1pipe.observe.probe.hooks import internal, internal_module, require
+
+if TYPE_CHECKING:
+    from tensorflow.compat.v1 import Operation, Session
 
 _QUEUES = {f"{kind}QueueV2" for kind in ("FIFO", "PaddingFIFO", "RandomShuffle", "Priority")}
+
+
+def require_internals() -> None:
+    """All that ``Gauges`` uses. A public ``Session.run`` would be seen by the script, and could block in a stall."""
+    client, ops = internal_module("client.session"), internal_module("framework.ops")
+    require(internal(client, "BaseSession"), "_call_tf_sessionrun", "_extend_graph")
+    require(internal(client, "tf_session"), "TF_NewBufferFromString", "TF_DeleteBuffer")
+    require(ops, "_create_c_op", "node_def_pb2")
+    require(ops.Graph, "_mutation_lock")
+    require(internal_module("framework.c_api_util"), "tf_output")
 
 
 class Gauges:
     """The size operations of one graph."""
 
     def __init__(self) -> None:
-        self._sizes: dict[str, Any] = {}
+        self._sizes: dict[str, object] = {}  # by queue, as outputs in the C graph
         self._unmeasured: set[str] = set()
 
-    def learn(self, operations: list[Any]) -> None:
+    def learn(self, operations: list[Operation]) -> None:
         for op in operations:
             if op.type in _QUEUES:
                 # Names alone, so that a graph which the script has dropped can be freed.
@@ -23,7 +39,7 @@ class Gauges:
                 self._unmeasured.discard(op.inputs[0].op.name)
                 self._sizes[op.inputs[0].op.name] = op.outputs[0]._as_tf_output()
 
-    def _add_missing(self, session: Any) -> None:
+    def _add_missing(self, session: Session) -> None:
         """Give hand-made queues a size operation.
 
         It exists only in the C graph: a Python operation would take an id, and later random seeds derive from ids.
@@ -39,18 +55,21 @@ class Gauges:
             session._extend_graph()
             self._sizes[name] = c_api_util.tf_output(size, 0)
 
-    def read(self, session: Any, thorough: bool) -> dict[str, int]:
+    def read(self, session: Session, thorough: bool) -> Fills:
         """Each queue's size. Only with ``thorough`` does that include queues that were made by hand."""
+        adds_gauges = thorough and bool(self._unmeasured)
+        if not self._sizes and not adds_gauges:
+            return {}
         from tensorflow.core.protobuf.config_pb2 import RunOptions
         from tensorflow.python.client import session as client
         from tensorflow.python.framework import errors
 
-        if session._closed or not (self._sizes or (thorough and self._unmeasured)):
+        if session._closed:
             return {}
         # On this thread, because in a stall every thread of TensorFlow's pool may be taken.
         options = client.tf_session.TF_NewBufferFromString(RunOptions(inter_op_thread_pool=-1).SerializeToString())
         try:
-            if thorough:
+            if adds_gauges:
                 self._add_missing(session)
             sizes = dict(self._sizes)
             values = session._call_tf_sessionrun(options, {}, list(sizes.values()), [], None)

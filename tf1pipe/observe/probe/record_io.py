@@ -4,57 +4,80 @@ from __future__ import annotations
 
 import os
 import sys
-from typing import Any
+from types import ModuleType
+from typing import TYPE_CHECKING, Callable
 
+from tf1pipe.observe.events import FileRead, OpenWriter, Site, State
 from tf1pipe.observe.probe.channel import Channel
-from tf1pipe.observe.probe.patching import around
-from tf1pipe.observe.probe.sessions import Sessions
+from tf1pipe.observe.probe.hooks import Original, around, in_order_to_see, internal, internal_module, require
 from tf1pipe.observe.probe.sites import site_of
+
+if TYPE_CHECKING:
+    from tensorflow.io import TFRecordOptions, TFRecordWriter
+
+
+class _Writing:
+    """It does not keep the writer alive, since the writer's destructor may be what closes the file."""
+
+    def __init__(self, path: str, site: Site | None) -> None:
+        self.path = path
+        self.site = site
+        self.written = 0
 
 
 class RecordFiles:
-    def __init__(self, channel: Channel, sessions: Sessions) -> None:
+    def __init__(self, channel: Channel, state: Callable[[], State]) -> None:
         self._channel = channel
-        self._sessions = sessions
-        # By path. A writer is not kept alive here, since its destructor may be what closes the file.
-        self.unclosed: dict[str, dict[str, Any]] = {}
-        self._by_writer: dict[int, dict[str, Any]] = {}
+        self._state = state
+        self._by_path: dict[str, _Writing] = {}
+        self._by_writer: dict[int, _Writing] = {}
 
-    def install(self, tensorflow: Any) -> None:
+    def install(self, tensorflow: ModuleType) -> None:
+        with in_order_to_see(self._channel, "whether TFRecord writers are closed"):
+            writer = internal(internal_module("lib.io.tf_record"), "TFRecordWriter")
+            # Closing comes first: a writer that was seen to open and could not be seen to close would be blamed.
+            around(writer, "close", self._on_close)
+            around(writer, "__exit__", self._on_close)
+            around(writer, "write", self._on_write)
+            around(writer, "__init__", self._on_open)
+        with in_order_to_see(self._channel, "files that are read outside a graph"):
+            tf_record = internal_module("lib.io.tf_record")
+            require(internal(tf_record, "TFRecordOptions"), "get_compression_type_string")
+            around(tf_record, "tf_record_iterator", self._on_read)
+            apis = [tensorflow.compat.v1]
+            if tensorflow.__version__.startswith("1."):
+                apis.append(tensorflow)
+            for api in apis:
+                api.python_io.tf_record_iterator = api.io.tf_record_iterator = tf_record.tf_record_iterator
+
+    def open_writers(self) -> tuple[OpenWriter, ...]:
+        return tuple(OpenWriter(one.path, one.site, one.written) for one in list(self._by_path.values()))
+
+    def _on_open(
+        self, proceed: Original, writer: TFRecordWriter, path: str | bytes, *args: object, **keywords: object
+    ) -> None:
+        proceed(writer, path, *args, **keywords)
+        name = str(os.fsdecode(path))
+        writing = _Writing(name if "://" in name else os.path.abspath(name), site_of(sys._getframe()))
+        self._by_writer[id(writer)] = self._by_path[writing.path] = writing
+
+    def _on_write(self, proceed: Original, writer: TFRecordWriter, record: bytes) -> None:
+        proceed(writer, record)
+        writing = self._by_writer.get(id(writer))
+        if writing:
+            writing.written += 1
+
+    def _on_close(self, proceed: Original, writer: TFRecordWriter, *args: object) -> object:
+        writing = self._by_writer.pop(id(writer), None)
+        if writing and self._by_path.get(writing.path) is writing:
+            del self._by_path[writing.path]
+        return proceed(writer, *args)
+
+    def _on_read(self, proceed: Original, path: object, options: TFRecordOptions | None = None) -> object:
         from tensorflow.python.lib.io import tf_record
 
-        @around(tf_record.TFRecordWriter, "__init__")
-        def create(proceed: Any, writer: Any, path: Any, *args: Any, **keywords: Any) -> None:
-            proceed(writer, path, *args, **keywords)
-            name = os.fsdecode(path)
-            entry = {"path": name if "://" in name else os.path.abspath(name), "site": site_of(sys._getframe()), "n": 0}
-            self._by_writer[id(writer)] = self.unclosed[str(entry["path"])] = entry
-
-        @around(tf_record.TFRecordWriter, "write")
-        def write(proceed: Any, writer: Any, record: Any) -> None:
-            proceed(writer, record)
-            self._by_writer.get(id(writer), {"n": 0})["n"] += 1
-
-        def close(proceed: Any, writer: Any, *args: Any) -> Any:
-            entry = self._by_writer.pop(id(writer), None)
-            if entry and self.unclosed.get(entry["path"]) is entry:
-                del self.unclosed[entry["path"]]
-            return proceed(writer, *args)
-
-        around(tf_record.TFRecordWriter, "close")(close)
-        around(tf_record.TFRecordWriter, "__exit__")(close)
-
-        @around(tf_record, "tf_record_iterator")
-        def iterate(proceed: Any, path: Any, options: Any = None) -> Any:
-            site = site_of(sys._getframe())
-            if site and isinstance(path, (str, bytes, os.PathLike)):
-                compression = tf_record.TFRecordOptions.get_compression_type_string(options)
-                state = self._sessions.state()
-                self._channel.send(
-                    "read", True, path=os.fsdecode(path), compression=compression, site=site, state=state
-                )
-            return proceed(path, options)
-
-        v1 = tensorflow.compat.v1
-        for api in (tensorflow, v1) if tensorflow.__version__.startswith("1.") else (v1,):
-            api.python_io.tf_record_iterator = api.io.tf_record_iterator = tf_record.tf_record_iterator
+        site = site_of(sys._getframe())
+        if site and isinstance(path, (str, bytes, os.PathLike)):
+            compression = tf_record.TFRecordOptions.get_compression_type_string(options)
+            self._channel.send(FileRead(str(os.fsdecode(path)), compression, site), self._state(), wait=True)
+        return proceed(path, options)

@@ -2,35 +2,56 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import sys
 import threading
 import weakref
-from typing import Any, Callable
+from types import FrameType
+from typing import TYPE_CHECKING
 
+from tf1pipe.observe.events import Raised, RunnerFailed, RunnerStarted, SessionClosed, Site, ThreadFailed, Unjoined
 from tf1pipe.observe.probe.channel import Channel
 from tf1pipe.observe.probe.eager import EagerWatch
-from tf1pipe.observe.probe.graphs import queue_name
-from tf1pipe.observe.probe.patching import around, describe_error
-from tf1pipe.observe.probe.sessions import Sessions, Watched
-from tf1pipe.observe.probe.sites import Site, site_of
+from tf1pipe.observe.probe.graphs import op_name, queue_name
+from tf1pipe.observe.probe.hooks import Original, around, in_order_to_see, internal, internal_module, require
+from tf1pipe.observe.probe.sessions import Enqueue, Sessions, WatchedSession
+from tf1pipe.observe.probe.sites import site_in, site_of
 from tf1pipe.revive.project import project_path
+
+if TYPE_CHECKING:
+    from tensorflow.compat.v1 import Session
+    from tensorflow.compat.v1.train import Coordinator, QueueRunner
 
 
 class Crew:
     """The threads of one queue runner in one session."""
 
-    def __init__(self, number: int, watched: Watched, runner: Any, coordinator: Any, site: Site) -> None:
+    def __init__(
+        self,
+        number: int,
+        watched: WatchedSession,
+        runner: QueueRunner,
+        coordinator: Coordinator | None,
+        site: Site | None,
+    ) -> None:
         self.number = number
         self.watched = watched
         self.queue = queue_name(runner)
-        self.ops = [getattr(op, "op", op).name for op in runner.enqueue_ops]
+        self.ops = [op_name(op) for op in runner.enqueue_ops]
         self.coordinator = coordinator
         self.site = site
         self.threads: list[threading.Thread] = []
-        self.enqueued: list[list[int]] = []
         self.exhausted: list[int] = []  # the threads that met the end of their input
         self.announced = False
+
+    def is_working(self) -> bool:
+        return len(self.exhausted) < len(self.ops) and any(thread.is_alive() for thread in self.threads)
+
+    def is_being_stopped(self) -> bool:
+        if self.watched.closed:
+            return True
+        return self.coordinator is not None and self.coordinator.should_stop()
 
 
 class Runners:
@@ -39,165 +60,158 @@ class Runners:
         self._sessions = sessions
         self._eager = eager
         self._numbers = itertools.count()
-        self._by_runner: dict[tuple[int, int], Crew] = {}
-        self._joined: weakref.WeakSet[Any] = weakref.WeakSet()
+        self._crews: list[Crew] = []
+        self._by_runner: dict[tuple[int, int], Crew] = {}  # by the ids of the runner and the session
+        self._joined: weakref.WeakSet[Coordinator | threading.Thread] = weakref.WeakSet()
         self._lock = threading.RLock()
-        self.crews: list[Crew] = []
         self.by_thread: dict[int, Crew] = {}
 
     def install(self) -> None:
-        from tensorflow.python.training.coordinator import Coordinator
-        from tensorflow.python.training.queue_runner_impl import QueueRunner
+        around(threading.Thread, "start", self._on_thread_start)
+        around(threading.Thread, "join", self._on_join)
+        with in_order_to_see(self._channel, "how a coordinator stops and joins its threads"):
+            coordinator = internal(internal_module("training.coordinator"), "Coordinator")
+            around(coordinator, "join", self._on_join)
+            around(coordinator, "request_stop", self._on_request_stop)
+        with in_order_to_see(self._channel, "queue runners"):
+            runner = internal(internal_module("training.queue_runner_impl"), "QueueRunner")
+            require(runner, "create_threads", "_run", "_close_on_stop")
+            around(runner, "create_threads", self._on_create_threads)
+            around(runner, "_run", self._on_run)
+            around(runner, "_close_on_stop", self._on_close_on_stop)
 
-        @around(QueueRunner, "create_threads")
-        def create_threads(
-            proceed: Any, runner: Any, sess: Any, coord: Any = None, daemon: bool = False, start: bool = False
-        ) -> Any:
-            session = _innermost(sess)
-            if session is None or runner._runs_per_session.get(sess):
-                return proceed(runner, sess, coord, daemon, start)
-            caller = sys._getframe(2)
-            crew = Crew(next(self._numbers), self._sessions.watch(session), runner, coord, site_of(caller))
-            if _is_direct_start(caller):
-                self._eager.started_runners(crew.site)
-            self._by_runner[id(runner), id(sess)] = crew
-            self.crews.append(crew)
-            if start:
-                self._announce(crew)
-            crew.threads = proceed(runner, sess, coord, daemon, start)
-            return crew.threads[:]
-
-        @around(QueueRunner, "_run")
-        def run(proceed: Any, runner: Any, sess: Any, *args: Any, **keywords: Any) -> None:
-            crew = self._by_runner.get((id(runner), id(sess)))
-            ident = threading.get_ident()
-            if crew is None:
-                return proceed(runner, sess, *args, **keywords)
+    def _on_create_threads(
+        self,
+        proceed: Original,
+        runner: QueueRunner,
+        sess: Session,
+        coord: Coordinator | None = None,
+        daemon: bool = False,
+        start: bool = False,
+    ) -> list[threading.Thread]:
+        session = _innermost(sess)
+        if session is None or runner._runs_per_session.get(sess):
+            return proceed(runner, sess, coord, daemon, start)
+        caller = sys._getframe(2)
+        crew = Crew(next(self._numbers), self._sessions.watch(session), runner, coord, site_of(caller))
+        if _is_direct_start(caller):
+            self._eager.started_runners(crew.site)
+        self._by_runner[id(runner), id(sess)] = crew
+        self._crews.append(crew)
+        if start:
             self._announce(crew)
-            self.by_thread[ident] = crew
-            self._sessions.runner_threads[ident] = lambda enqueue: self._counted(crew, runner, enqueue)
+        crew.threads = proceed(runner, sess, coord, daemon, start)
+        return crew.threads[:]
+
+    def _on_run(self, proceed: Original, runner: QueueRunner, sess: Session, *args: object, **keywords: object) -> None:
+        """The body of a thread that enqueues."""
+        crew = self._by_runner.get((id(runner), id(sess)))
+        if crew is None:
+            proceed(runner, sess, *args, **keywords)
+            return
+        self._announce(crew)
+        ident = threading.get_ident()
+        self.by_thread[ident] = crew
+        self._sessions.runner_threads[ident] = functools.partial(self._reporting, crew, runner)
+        try:
+            proceed(runner, sess, *args, **keywords)
+        finally:
+            del self._sessions.runner_threads[ident], self.by_thread[ident]
+
+    def _on_close_on_stop(self, proceed: Original, *args: object, **keywords: object) -> None:
+        """The body of the thread that closes the queue, whose run is not the script's either."""
+        self._sessions.runner_threads[threading.get_ident()] = lambda function: function
+        try:
+            proceed(*args, **keywords)
+        finally:
+            del self._sessions.runner_threads[threading.get_ident()]
+
+    def _on_join(
+        self, proceed: Original, joined: Coordinator | threading.Thread, *args: object, **keywords: object
+    ) -> object:
+        self._joined.add(joined)
+        return proceed(joined, *args, **keywords)
+
+    def _on_request_stop(self, proceed: Original, coordinator: Coordinator, ex: object = None) -> None:
+        self._thread_failed(ex[1] if isinstance(ex, tuple) else ex)  # the tuple is sys.exc_info()
+        proceed(coordinator, ex)
+
+    def _on_thread_start(self, proceed: Original, thread: threading.Thread) -> None:
+        body = thread.run
+
+        def run_and_report() -> None:
             try:
-                proceed(runner, sess, *args, **keywords)
+                body()
+            except Exception as error:
+                self._thread_failed(error)
+                raise
             finally:
-                del self._sessions.runner_threads[ident], self.by_thread[ident]
+                del vars(thread)["run"]
 
-        @around(QueueRunner, "_close_on_stop")
-        def close_on_stop(proceed: Any, *args: Any, **keywords: Any) -> None:
-            self._sessions.runner_threads[threading.get_ident()] = lambda function: function
-            try:
-                proceed(*args, **keywords)
-            finally:
-                del self._sessions.runner_threads[threading.get_ident()]
-
-        def join(proceed: Any, joined: Any, *args: Any, **keywords: Any) -> Any:
-            self._joined.add(joined)
-            return proceed(joined, *args, **keywords)
-
-        around(Coordinator, "join")(join)
-        around(threading.Thread, "join")(join)
-
-        @around(Coordinator, "request_stop")
-        def request_stop(proceed: Any, coordinator: Any, ex: Any = None) -> None:
-            self._thread_failed(ex[1] if isinstance(ex, tuple) else ex)
-            proceed(coordinator, ex)
-
-        @around(threading.Thread, "start")
-        def start(proceed: Any, thread: Any) -> None:
-            body = thread.run
-
-            def reporting() -> None:
-                try:
-                    body()
-                except Exception as error:
-                    self._thread_failed(error)
-                    raise
-                finally:
-                    del thread.run
-
-            if "run" not in vars(thread):
-                thread.run = reporting
-            proceed(thread)
+        vars(thread).setdefault("run", run_and_report)
+        proceed(thread)
 
     def _announce(self, crew: Crew) -> None:
         with self._lock:
             if not crew.announced:
                 crew.announced = True
-                self._channel.send(
-                    "runner",
-                    wait=True,
-                    runner=crew.number,
-                    session=crew.watched.number,
-                    queue=crew.queue,
-                    ops=crew.ops,
-                    site=crew.site,
-                    thread=threading.current_thread().name,
-                    state=self._sessions.state(),
-                )
+                starter = threading.current_thread().name
+                event = RunnerStarted(crew.number, crew.watched.number, crew.queue, crew.ops, crew.site, starter)
+                self._channel.send(event, self._sessions.state(), wait=True)
 
-    def _counted(self, crew: Crew, runner: Any, enqueue: Callable[[], Any]) -> Callable[[], Any]:
-        done = [0]
-        crew.enqueued.append(done)
-
-        def counted() -> None:
+    def _reporting(self, crew: Crew, runner: QueueRunner, enqueue: Enqueue) -> Enqueue:
+        def enqueue_and_report() -> None:
             try:
                 enqueue()
             except runner.queue_closed_exception_types:
                 crew.exhausted.append(threading.get_ident())
                 raise
             except Exception as error:
-                if not crew.watched.closed and not (crew.coordinator and crew.coordinator.should_stop()):
-                    state = self._sessions.state()
-                    self._channel.send("runner_error", True, runner=crew.number, state=state, **describe_error(error))
+                if not crew.is_being_stopped():
+                    self._channel.send(RunnerFailed(crew.number, Raised.of(error)), self._sessions.state(), wait=True)
                 raise
-            done[0] += 1
 
-        return counted
+        return enqueue_and_report
 
-    def _thread_failed(self, error: Any) -> None:
+    def _thread_failed(self, error: object) -> None:
         thread = threading.current_thread()
         if not isinstance(error, Exception) or thread is threading.main_thread():
             return
-        if not any(thread in crew.threads for crew in self.crews) and thread.ident not in self.by_thread:
-            self._channel.send("thread_error", thread=thread.name, site=site_in(error), **describe_error(error))
+        if not any(thread in crew.threads for crew in self._crews) and thread.ident not in self.by_thread:
+            self._channel.send(ThreadFailed(thread.name, site_in(error), Raised.of(error)))
 
-    def closing(self, watched: Watched) -> None:
+    def closing(self, watched: WatchedSession) -> None:
         """Say which of a session's threads nothing has waited for."""
-        left = []
-        for crew in [crew for crew in self.crews if crew.watched is watched and crew.announced]:
-            joined = crew.coordinator is not None and crew.coordinator in self._joined
-            joined = joined or all(thread in self._joined for thread in crew.threads)
-            working = len(crew.exhausted) < len(crew.ops) and any(thread.is_alive() for thread in crew.threads)
-            # With a coordinator, whether the threads are still alive is a race, and the advice is the same.
-            if not joined and (crew.coordinator is not None or working):
-                left.append({"queue": crew.queue, "site": crew.site})
+        crews = [crew for crew in self._crews if crew.watched is watched and crew.announced]
+        left = [Unjoined(crew.queue, crew.site, is_runner=True) for crew in crews if self._is_left_running(crew)]
         for thread, site in list(watched.feeders.items()):
             if thread.is_alive() and thread not in self._joined and thread is not threading.current_thread():
-                left.append({"thread": thread.name, "site": site})
-        self._channel.send("close", session=watched.number, left=left, state=self._sessions.state())
-        self.crews = [crew for crew in self.crews if crew.watched is not watched]
+                left.append(Unjoined(thread.name, site, is_runner=False))
+        self._channel.send(SessionClosed(watched.number, left), self._sessions.state())
+        self._crews = [crew for crew in self._crews if crew.watched is not watched]
         self._by_runner = {key: crew for key, crew in self._by_runner.items() if crew.watched is not watched}
 
-
-def site_in(error: BaseException) -> Site:
-    """The innermost line of the user's code in an exception's traceback."""
-    site, trace = None, error.__traceback__
-    while trace is not None:
-        path = project_path(trace.tb_frame.f_code.co_filename)
-        site = (path, trace.tb_lineno) if path else site
-        trace = trace.tb_next
-    return site
+    def _is_left_running(self, crew: Crew) -> bool:
+        if all(thread in self._joined for thread in crew.threads):
+            return False
+        if crew.coordinator is None:
+            return crew.is_working()
+        # With a coordinator, whether the threads are still alive is a race, and the advice is the same.
+        return crew.coordinator not in self._joined
 
 
-def _innermost(session: Any) -> Any:
+def _innermost(session: Session) -> Session | None:
     """The real session inside the layers of a ``MonitoredSession``."""
     while session is not None and not hasattr(session, "_do_run"):
         session = getattr(session, "_sess", None)
     return session
 
 
-def _is_direct_start(frame: Any) -> bool:
-    if frame.f_code.co_name != "start_queue_runners":
+def _is_direct_start(caller: FrameType) -> bool:
+    """Whether the user's code itself has called ``start_queue_runners``, through its deprecation wrapper."""
+    if caller.f_code.co_name != "start_queue_runners":
         return False
+    frame: FrameType | None = caller
     while frame is not None and frame.f_code.co_name in ("start_queue_runners", "new_func"):
         frame = frame.f_back
     return frame is not None and bool(project_path(frame.f_code.co_filename))

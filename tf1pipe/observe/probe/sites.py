@@ -4,20 +4,19 @@ from __future__ import annotations
 
 import re
 from types import FrameType
-from typing import Optional, Tuple
 
+from tf1pipe.observe.events import Site
 from tf1pipe.revive.project import project_path
 
-Site = Optional[Tuple[str, int]]
 _GENERATED = re.compile(r"[/\\](__autograph_generated_file\w+|tmp\w{8})\.py$")
 
 
-def site_of(frame: FrameType | None) -> Site:
+def site_of(frame: FrameType | None) -> Site | None:
     """The innermost line of the user's code on the stack."""
     while frame is not None:
         path = project_path(frame.f_code.co_filename)
         if path and not _is_generated(frame):
-            return path, frame.f_lineno
+            return Site(path, frame.f_lineno)
         original = _before_autograph(frame) if path else None
         if original:
             return original
@@ -25,12 +24,23 @@ def site_of(frame: FrameType | None) -> Site:
     return None
 
 
+def site_in(error: BaseException) -> Site | None:
+    """The innermost line of the user's code in an exception's traceback."""
+    site, trace = None, error.__traceback__
+    while trace is not None:
+        path = project_path(trace.tb_frame.f_code.co_filename)
+        if path:
+            site = Site(path, trace.tb_lineno)
+        trace = trace.tb_next
+    return site
+
+
 def _is_generated(frame: FrameType) -> bool:
     filename = frame.f_code.co_filename
     return frame.f_globals.get("__file__") != filename and _GENERATED.search(filename) is not None
 
 
-def _before_autograph(frame: FrameType) -> Site:
+def _before_autograph(frame: FrameType) -> Site | None:
     """AutoGraph runs a rewritten copy of a function given to ``Dataset.map``; its caller holds the way back."""
     place = (frame.f_code.co_filename, frame.f_lineno)
     caller = frame.f_back
@@ -39,4 +49,4 @@ def _before_autograph(frame: FrameType) -> Site:
     source_map = getattr(caller.f_locals.get("converted_f"), "ag_source_map", {}) if caller else {}
     origin = source_map.get(place)
     path = project_path(origin.loc.filename) if origin else ""
-    return (path, origin.loc.lineno) if origin and path else None
+    return Site(path, origin.loc.lineno) if origin and path else None

@@ -6,62 +6,79 @@ import os
 import sys
 import threading
 from types import FrameType
-from typing import Any
+from typing import Dict, Tuple
 
+from tf1pipe.observe.events import Doing, ThreadState
 from tf1pipe.observe.probe.runners import Runners
 from tf1pipe.observe.probe.sessions import Sessions
 from tf1pipe.observe.probe.sites import site_of
 
+_Calls = Dict[Tuple[str, str], FrameType]  # a thread's stack, by the names of file and function
+_COORDINATOR_JOIN = ("coordinator.py", "join")
 _SHORT_GRACE_SECONDS = 30
 
 
-def survey(sessions: Sessions, runners: Runners, skip: int | None) -> list[dict[str, Any]]:
-    """Each thread's ``doing``: fetch, enqueue, await-stop, join, exit, wait, busy, or idle for a library's."""
+def survey(sessions: Sessions, runners: Runners, skip: int | None) -> tuple[ThreadState, ...]:
     named = {thread.ident: thread for thread in threading.enumerate()}
-    found = []
-    for ident, frame in sys._current_frames().items():
-        if ident == skip:
-            continue
-        thread = named.get(ident)
-        entry: dict[str, Any] = {"site": site_of(frame), "main": thread is threading.main_thread()}
-        entry["daemon"] = thread is None or thread.daemon
-        flight, crew = sessions.in_flight.get(ident), runners.by_thread.get(ident)
-        if thread is None or type(thread).__name__ == "_DummyThread":
-            entry.update(name="a TensorFlow worker", doing="busy")
-        elif flight:
-            entry.update(name=thread.name, doing="fetch", step=flight[0].number)
-        elif crew:
-            entry.update(name=thread.name, doing="enqueue", runner=crew.number)
-        elif ident in sessions.runner_threads:
-            entry.update(name=thread.name, doing="await-stop")
-        else:
-            matters = entry["main"] or entry["site"] is not None
-            entry.update(name=thread.name, **_read_stack(frame, thread, matters, sessions))
-        found.append(entry)
-    return found
+    frames = sys._current_frames()
+    return tuple(
+        _state_of(ident, named.get(ident), frame, sessions, runners) for ident, frame in frames.items() if ident != skip
+    )
 
 
-def _read_stack(top: FrameType, thread: threading.Thread, matters: bool, sessions: Sessions) -> dict[str, Any]:
+def _state_of(
+    ident: int, thread: threading.Thread | None, frame: FrameType, sessions: Sessions, runners: Runners
+) -> ThreadState:
+    site = site_of(frame)
+    if thread is None or type(thread).__name__ == "_DummyThread":
+        return ThreadState("a TensorFlow worker", Doing.BUSY, site, main=False, daemon=True)
+    state = ThreadState(thread.name, Doing.BUSY, site, main=thread is threading.main_thread(), daemon=thread.daemon)
+    crew = runners.by_thread.get(ident)
+    if ident in sessions.in_flight:
+        return state._replace(doing=Doing.FETCH)
+    if crew:
+        return state._replace(doing=Doing.ENQUEUE, runner=crew.number)
+    if ident in sessions.runner_threads:
+        return state._replace(doing=Doing.AWAIT_STOP)
+    calls = _calls_below(frame)
+    if ("threading.py", "_shutdown") in calls:
+        return state._replace(doing=Doing.EXIT)
+    if not state.main and site is None:
+        return state._replace(doing=_in_library(thread, calls))
+    if _COORDINATOR_JOIN in calls:
+        return _in_coordinator_join(state, calls[_COORDINATOR_JOIN])
+    return state._replace(doing=_in_script(calls, sessions))
+
+
+def _calls_below(top: FrameType) -> _Calls:
     calls = {}
     frame: FrameType | None = top
     while frame is not None:
         calls[os.path.basename(frame.f_code.co_filename), frame.f_code.co_name] = frame
         frame = frame.f_back
-    if ("threading.py", "_shutdown") in calls:
-        return {"doing": "exit"}
-    if not matters:
-        looping = isinstance(thread, threading.Timer) or type(thread).__name__ == "LooperThread"
-        pooled = ("thread.py", "run") in calls  # an executor's worker, in the middle of a task
-        return {"doing": "busy" if looping or pooled else "idle"}
-    if ("coordinator.py", "join") in calls:
-        arguments = calls["coordinator.py", "join"].f_locals
-        stopping = arguments["self"].should_stop()
-        gives_up = stopping and arguments["stop_grace_period_secs"] <= _SHORT_GRACE_SECONDS
-        return {"doing": "busy" if gives_up else "join", "stop_requested": stopping}
+    return calls
+
+
+def _in_library(thread: threading.Thread, calls: _Calls) -> Doing:
+    looping = isinstance(thread, threading.Timer) or type(thread).__name__ == "LooperThread"
+    pooled = ("thread.py", "run") in calls  # an executor's worker, in the middle of a task
+    return Doing.BUSY if looping or pooled else Doing.IDLE
+
+
+def _in_coordinator_join(state: ThreadState, join: FrameType) -> ThreadState:
+    stopping = join.f_locals["self"].should_stop()
+    gives_up_soon = stopping and join.f_locals["stop_grace_period_secs"] <= _SHORT_GRACE_SECONDS
+    return state._replace(doing=Doing.BUSY if gives_up_soon else Doing.JOIN, stop_requested=stopping)
+
+
+def _in_script(calls: _Calls, sessions: Sessions) -> Doing:
     if ("pool.py", "wait") in calls or ("_base.py", "result") in calls:  # the work may be in another process
-        return {"doing": "busy"}
+        return Doing.BUSY
     join, wait = calls.get(("threading.py", "join")), calls.get(("threading.py", "wait"))
     if join and join.f_locals["timeout"] is None:
         awaited = join.f_locals["self"].ident
-        return {"doing": "join" if awaited in sessions.in_flight or awaited in sessions.runner_threads else "wait"}
-    return {"doing": "wait" if wait and wait.f_locals.get("timeout") is None else "busy"}
+        in_tensorflow = awaited in sessions.in_flight or awaited in sessions.runner_threads
+        return Doing.JOIN if in_tensorflow else Doing.WAIT
+    if wait and wait.f_locals.get("timeout") is None:
+        return Doing.WAIT
+    return Doing.BUSY

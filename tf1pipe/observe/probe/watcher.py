@@ -9,16 +9,18 @@ import os
 import sys
 import threading
 import time
-from typing import Any, Callable, Sequence
+from types import ModuleType
+from typing import Sequence
 
+from tf1pipe.observe.events import Heartbeat, ProcessExiting, Raised, ScriptEnded, ScriptFailed, State
 from tf1pipe.observe.probe.channel import Channel
 from tf1pipe.observe.probe.eager import EagerWatch
 from tf1pipe.observe.probe.feeding import Feeding
 from tf1pipe.observe.probe.graphs import Graphs
-from tf1pipe.observe.probe.patching import describe_error
 from tf1pipe.observe.probe.record_io import RecordFiles
-from tf1pipe.observe.probe.runners import Runners, site_in
+from tf1pipe.observe.probe.runners import Runners
 from tf1pipe.observe.probe.sessions import Sessions
+from tf1pipe.observe.probe.sites import site_in
 from tf1pipe.observe.probe.threads import survey
 from tf1pipe.revive.after_import import after_import
 from tf1pipe.revive.launch import run_script
@@ -29,11 +31,12 @@ _QUIET_SECONDS = 0.3
 _LONG_WAIT_SECONDS = 1.0
 
 
-def observe(argv: Sequence[str], descriptor: int, tracing: bool, max_runs: int, advise: Callable[[str], None]) -> None:
-    """Run the script with the probe installed."""
-    probe = Probe(Channel(descriptor), tracing, max_runs or None)
+def child(arguments: Sequence[str]) -> None:
+    """The entry point of the script's process, as ``observe.process`` starts it."""
+    descriptor, tracing, max_runs, *argv = arguments
+    probe = Probe(Channel(int(descriptor)), tracing == "1", int(max_runs) or None)
     try:
-        run_script(argv, probe.revival, advise)
+        run_script(argv, probe.revival)
     except BaseException as error:
         probe.script_ended(error)
         raise
@@ -50,7 +53,7 @@ class Probe:
         self._sessions = Sessions(channel, self._graphs, tracing, max_runs, self._state)
         self._runners = Runners(channel, self._sessions, self._eager)
         self._sessions.close_listeners.append(self._runners.closing)
-        self._files = RecordFiles(channel, self._sessions)
+        self._files = RecordFiles(channel, self._state)
         self._feeding = Feeding()
         self._beating = threading.Lock()
         self._heart: int | None = None
@@ -60,7 +63,7 @@ class Probe:
         # A raw thread, so that the script does not find it in threading.enumerate().
         self._heart = _thread.start_new_thread(self._beat, ())
 
-    def _install(self, tensorflow: Any) -> None:
+    def _install(self, tensorflow: ModuleType) -> None:
         self._eager.install(tensorflow)
         self._graphs.install()
         self._sessions.install()
@@ -69,11 +72,11 @@ class Probe:
 
     def script_ended(self, error: BaseException | None) -> None:
         if error is None or isinstance(error, SystemExit):
-            self._channel.send("end", state=self._state())
+            self._channel.send(ScriptEnded(), self._state())
             return
         context = sys.modules.get("tensorflow.python.eager.context")
-        eager = context is not None and context.executing_eagerly()
-        self._channel.send("failure", site=site_in(error), eager=eager, state=self._state(), **describe_error(error))
+        eager = context is not None and bool(context.executing_eagerly())
+        self._channel.send(ScriptFailed(site_in(error), Raised.of(error), eager), self._state())
 
     def _exiting(self) -> None:
         if not self._channel.open:
@@ -82,27 +85,25 @@ class Probe:
         self._beating.acquire(timeout=5)
         for watched in self._sessions.watched():
             self._runners.closing(watched)
-        self._channel.send("exit", state=self._state())
+        self._channel.send(ProcessExiting(), self._state())
 
-    def _state(
-        self, threads: bool = False, fills: bool = False, stuck: bool = False, flush: bool = False
-    ) -> dict[str, Any]:
+    def _state(self, threads: bool = False, fills: bool = False, stuck: bool = False, flush: bool = False) -> State:
         if flush:
             _flush_output()
-        state: dict[str, Any] = {
-            "cwd": _working_folder(),
-            "writers": list(self._files.unclosed.values()),
-            "enqueued": [(crew.number, sum(done[0] for done in crew.enqueued)) for crew in self._runners.crews],
-            "half_migrated": self.revival.uses_compat and not self.revival.needs_v1_names,
-        }
+        half_migrated = self.revival.uses_compat and not self.revival.needs_v1_names
+        state = State(_working_folder(), self._files.open_writers(), half_migrated)
         if threads:
-            state["threads"] = survey(self._sessions, self._runners, self._heart)
-            state["may_feed"] = self._feeding.is_possible() if self._is_idle else True
+            state = state._replace(threads=survey(self._sessions, self._runners, self._heart))
+            if self._is_idle:
+                state = state._replace(may_feed=self._feeding.is_possible())
         if fills or stuck:
-            waits = [time.monotonic() - start for _, start, _ in self._sessions.flights()]
-            thorough = stuck or (max(waits, default=0) > _LONG_WAIT_SECONDS and self._is_idle)
-            state["fills"] = [(watched.number, watched.fills(thorough)) for watched in self._sessions.watched()]
+            seems_stuck = self._is_idle and self._longest_wait() > _LONG_WAIT_SECONDS
+            sessions = self._sessions.watched()
+            state = state._replace(fills={one.number: one.fills(thorough=stuck or seems_stuck) for one in sessions})
         return state
+
+    def _longest_wait(self) -> float:
+        return max((time.monotonic() - run.start for run in self._sessions.runs_under_way()), default=0.0)
 
     def _beat(self) -> None:
         cpu = 0.0
@@ -112,19 +113,20 @@ class Probe:
                 now = time.monotonic()
                 cpu, before = time.process_time() - time.thread_time(), cpu
                 self._is_idle = cpu - before < _BEAT_SECONDS / 20
-                flights = [(step.number, start, bounded) for step, start, bounded in self._sessions.flights()]
-                waiting = any(now - start > _QUIET_SECONDS for _, start, _ in flights)
+                runs = self._sessions.runs_under_way()
+                waiting = any(now - run.start > _QUIET_SECONDS for run in runs)
                 quiet = waiting or now - self._sessions.last_end > _QUIET_SECONDS
                 stuck = quiet and self._is_idle
                 state = self._state(threads=quiet, fills=stuck or waiting or self._tracing, flush=waiting or stuck)
-                self._channel.send("beat", cpu=cpu, flights=flights, state=state)
+                self._channel.send(Heartbeat(cpu, runs), state)
 
 
 def _flush_output() -> None:
     """The doctor may be about to kill this process, and what the script has printed should not go with it."""
     for stream in (sys.__stdout__, sys.__stderr__):
-        with contextlib.suppress(OSError, ValueError, AttributeError, RuntimeError):
-            stream.flush()  # type: ignore[union-attr]
+        if stream is not None:
+            with contextlib.suppress(OSError, ValueError, RuntimeError):  # closed, or in use on this thread
+                stream.flush()
 
 
 def _working_folder() -> str | None:

@@ -1,0 +1,8 @@
+# finding: empty-input error
+# says: no records
+import numpy as np
+import tensorflow as tf
+from pipeline import *
+image, label = read("empty.tfrecords", epochs=None)
+with running() as sess:
+    sess.run(label)

@@ -1,0 +1,10 @@
+# finding: threads-not-joined warning
+# says: Enqueue operation was cancelled
+import numpy as np
+import tensorflow as tf
+from pipeline import *
+image, label = read("raw.tfrecords", epochs=None)
+with tf.Session() as sess:
+    coord = tf.train.Coordinator()
+    threads = tf.train.start_queue_runners(sess, coord)  #!
+    sess.run([image, label])

@@ -1,0 +1,10 @@
+# finding: split-queues error
+# says: 4 threads
+import numpy as np
+import tensorflow as tf
+from pipeline import *
+image, _ = read("raw.tfrecords", epochs=None)
+label = parse(tf.train.string_input_producer(["more.tfrecords"]))["label"]  #!
+batch = tf.train.batch([image, label], 2, num_threads=4)
+with running() as sess:
+    sess.run(batch)

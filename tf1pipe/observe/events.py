@@ -1,0 +1,304 @@
+"""All that the probe can tell the doctor. These are facts about the script, and none is a verdict."""
+
+from __future__ import annotations
+
+import enum
+import linecache
+import os
+from typing import Any, Dict, NamedTuple, Union
+
+from tf1pipe.errors import printable
+
+# The parts that events are made of.
+
+Fills = Dict[str, int]  # how many items each queue holds, by the queue's name
+Attributes = Dict[str, Any]  # of an operation, as numbers, strings and lists of them
+
+
+class Site(NamedTuple):
+    """A line of the user's code."""
+
+    file: str
+    line: int
+
+    @property
+    def source(self) -> str:
+        return printable(linecache.getline(self.file, self.line).strip())
+
+    def __str__(self) -> str:
+        relative = os.path.relpath(self.file)
+        return f"{printable(self.file if relative.startswith('..') else relative)}:{self.line}"
+
+
+class Ref(NamedTuple):
+    """An output of an operation. For a dataset, ``output`` counts the components of its elements."""
+
+    node: str
+    output: int
+
+
+class OpDescription(NamedTuple):
+    name: str  # "function|name" inside a function
+    type: str
+    inputs: list[Ref]
+    controls: list[str]
+    attrs: Attributes
+    site: Site | None
+
+
+class Function(NamedTuple):
+    """The ends of a function in the graph, such as the one given to ``Dataset.map``."""
+
+    arguments: list[Ref]
+    results: list[Ref]
+
+
+class FunctionName(NamedTuple):
+    """The value of an attribute that names a function."""
+
+    name: str
+
+
+class Raised(NamedTuple):
+    error: str  # the name of its class
+    text: str
+
+    @classmethod
+    def of(cls, error: BaseException) -> Raised:
+        text = getattr(error, "message", None) or error
+        return cls(type(error).__name__, str(text)[:50000])
+
+
+class Doing(enum.Enum):
+    FETCH = "waiting in a session run"
+    ENQUEUE = "in its enqueue operation"
+    AWAIT_STOP = "waiting for a stop request"
+    JOIN = "waiting for other threads"
+    EXIT = "waiting for other threads before Python can exit"
+    WAIT = "waiting on a lock or an event"
+    BUSY = "running or sleeping"
+    IDLE = "in a library"
+
+
+class ThreadState(NamedTuple):
+    name: str
+    doing: Doing
+    site: Site | None
+    main: bool
+    daemon: bool
+    runner: int | None = None  # the number of the queue runner that it works for
+    stop_requested: bool = False  # of the coordinator that it is joining
+
+
+class OpenWriter(NamedTuple):
+    path: str
+    site: Site | None
+    written: int
+
+
+class Unjoined(NamedTuple):
+    """Threads that nothing waited for: those of a queue's runner, or one that the script started."""
+
+    name: str  # of the queue, or of the script's thread
+    site: Site | None
+    is_runner: bool
+
+
+class Streak(NamedTuple):
+    """Consecutive runs of one step."""
+
+    step: int
+    runs: int
+    start: float
+    end: float
+
+
+class RunUnderWay(NamedTuple):
+    step: int
+    start: float
+    bounded: bool  # it has a timeout of its own
+
+
+class State(NamedTuple):
+    """The process at one moment. Threads and fills cost time to gather, so they come only when they may matter."""
+
+    cwd: str | None = None
+    writers: tuple[OpenWriter, ...] = ()
+    half_migrated: bool = False  # the script uses tf.compat.v1, and no v1 name outside it
+    threads: tuple[ThreadState, ...] = ()
+    may_feed: bool = True  # False if no line of the project could fill a queue
+    fills: dict[int, Fills] | None = None  # by session
+
+
+# Graphs and sessions.
+
+
+class GraphGrew(NamedTuple):
+    graph: int
+    operations: list[OpDescription]  # the new ones
+    functions: dict[str, Function]
+    runners: dict[str, list[str]]  # the enqueue operations of the registered runners, by queue
+    local_variables: list[str]
+    one_shot: dict[str, str]  # the dataset of each one-shot iterator
+
+
+class BuiltOutsideGraphMode(NamedTuple):
+    """Plain ``python`` would have run this line eagerly."""
+
+    site: Site
+    needs_graph: bool
+
+
+class SessionOpened(NamedTuple):
+    session: int
+    graph: int
+    remote: bool
+    bounded: bool  # every run has a timeout
+
+
+class SessionClosed(NamedTuple):
+    session: int
+    unjoined: list[Unjoined]
+
+
+# Runs. A step is one set of fetches, from one line, on one thread.
+
+
+class NewStep(NamedTuple):
+    step: int
+    session: int
+    site: Site | None
+    thread: str
+    main: bool
+    partial: bool
+    fetches: list[Ref]
+    targets: list[str]
+    feeds: list[Ref]
+
+
+class NamesFed(NamedTuple):
+    """Strings in a ``feed_dict``, which may be the names of files."""
+
+    step: int
+    node: str
+    names: list[str]
+
+
+class Ran(NamedTuple):
+    streaks: list[Streak]
+
+
+class RanWithValues(NamedTuple):
+    """One of the first runs, in the detail that the trace shows."""
+
+    step: int
+    start: float
+    end: float
+    values: list[str]
+    fills: Fills
+
+
+class RunFailed(NamedTuple):
+    step: int
+    start: float
+    raised: Raised
+
+
+class RunLimitReached(NamedTuple):
+    """The script is about to go past ``--max-runs``."""
+
+
+# Threads.
+
+
+class RunnerStarted(NamedTuple):
+    runner: int
+    session: int
+    queue: str
+    ops: list[str]
+    site: Site | None
+    thread: str
+
+
+class RunnerFailed(NamedTuple):
+    runner: int
+    raised: Raised
+
+
+class ThreadFailed(NamedTuple):
+    thread: str
+    site: Site | None
+    raised: Raised
+
+
+# The process.
+
+
+class FileRead(NamedTuple):
+    """The script reads a TFRecord file outside any graph."""
+
+    path: str
+    compression: str
+    site: Site
+
+
+class Heartbeat(NamedTuple):
+    cpu_seconds: float
+    runs: list[RunUnderWay]
+
+
+class ScriptFailed(NamedTuple):
+    site: Site | None
+    raised: Raised
+    eager: bool  # eager execution was on
+
+
+class ScriptEnded(NamedTuple):
+    """The last line has run. Threads may still keep the process alive."""
+
+
+class ProcessExiting(NamedTuple):
+    """Python is shutting down."""
+
+
+class BlindSpot(NamedTuple):
+    """This TensorFlow lacks an internal that the probe relies on."""
+
+    unseen: str
+    missing: str
+
+    def __str__(self) -> str:
+        return (
+            f"The doctor cannot see {self.unseen}, because this TensorFlow has no {self.missing}. Its findings may be "
+            "incomplete or wrong. Upgrade tf1pipe, or run the doctor with an earlier TensorFlow."
+        )
+
+
+Event = Union[
+    GraphGrew,
+    BuiltOutsideGraphMode,
+    SessionOpened,
+    SessionClosed,
+    NewStep,
+    NamesFed,
+    Ran,
+    RanWithValues,
+    RunFailed,
+    RunLimitReached,
+    RunnerStarted,
+    RunnerFailed,
+    ThreadFailed,
+    FileRead,
+    Heartbeat,
+    ScriptFailed,
+    ScriptEnded,
+    ProcessExiting,
+    BlindSpot,
+]
+
+
+class Message(NamedTuple):
+    event: Event
+    time: float
+    state: State | None = None
+    waits: bool = False  # the script stands still until the doctor answers

@@ -1,0 +1,67 @@
+"""Start a script under the probe, in a process group of its own, and listen to it."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import select
+import signal
+import socket
+import subprocess
+import time
+from typing import Sequence
+
+from tf1pipe.observe.events import Message
+from tf1pipe.observe.wire import Decoder
+from tf1pipe.revive.launch import command_line
+
+
+def start_process(arguments: Sequence[str], descriptor: int) -> subprocess.Popen[bytes]:
+    command = command_line("tf1pipe.observe.probe.watcher", [str(descriptor), *arguments])
+    return subprocess.Popen(command, pass_fds=[descriptor], start_new_session=True)
+
+
+class ObservedScript:
+    """The doctor's end of a running script. With ``tracing``, the first runs are reported with their values."""
+
+    def __init__(self, argv: Sequence[str], tracing: bool, max_runs: int | None) -> None:
+        self.path = os.path.abspath(argv[0])
+        self._decoder = Decoder()
+        self._socket, theirs = socket.socketpair()
+        with theirs:
+            self._process = start_process([str(int(tracing)), str(max_runs or 0), *argv], theirs.fileno())
+
+    def receive(self, seconds: float) -> list[Message]:
+        """The messages that have come, after waiting up to ``seconds`` for the first."""
+        while select.select([self._socket], [], [], seconds)[0]:
+            try:
+                data = self._socket.recv(1 << 20)
+            except ConnectionError:
+                data = b""
+            if not data:  # a closed socket is always ready, so select() no longer paces the caller
+                time.sleep(seconds / 5)
+                break
+            messages = self._decoder.feed(data)
+            if messages:
+                return messages
+        return []
+
+    def resume(self) -> None:
+        """Answer a message that waits."""
+        with contextlib.suppress(ConnectionError):
+            self._socket.sendall(b".")
+
+    def status(self) -> int | None:
+        """None while the script runs, and negative if a signal ended it."""
+        return self._process.poll()
+
+    def send_signal(self, number: int) -> None:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, number)
+
+    def kill(self) -> int:
+        """End the script and whatever it has left running, and return its status."""
+        self.send_signal(signal.SIGKILL)
+        status = self._process.wait()
+        self._socket.close()
+        return status
