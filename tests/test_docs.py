@@ -4,7 +4,6 @@ import argparse
 import importlib
 import os
 import re
-import sys
 
 import pytest
 
@@ -13,19 +12,27 @@ from tests import processes
 from tests.data import ROOT
 from tf1pipe.cli import COMMANDS
 
-PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+PAGES = {
+    path.name: path for path in [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+}
 TEXTS = {name: path.read_text(encoding="utf-8") for name, path in PAGES.items()}
 BLOCKS = {name: re.findall(r"(?ms)^```(sh|python)\n(.*?)^```", text) for name, text in TEXTS.items()}
 
 
 @pytest.mark.timeout(400)
 @pytest.mark.parametrize("page", [name for name in PAGES if BLOCKS[name]])
-def test_the_examples_run(cli, page):
+def test_the_examples_run(cli, python, page):
     cli("sample", "-o", "sample.tfrecords")
     os.symlink(ROOT / "scripts", "scripts")
-    environment = {**os.environ, "PATH": os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]}
+    environment = {**os.environ, "PATH": os.path.dirname(python) + os.pathsep + os.environ["PATH"]}
     for language, code in BLOCKS[page]:
-        processes.run(*(["bash", "-ec"] if language == "sh" else [sys.executable, "-c"]), code, env=environment)
+        processes.run(*(["bash", "-ec"] if language == "sh" else [python, "-c"]), code, env=environment)
+
+
+def test_the_readme_shows_what_its_pipeline_prints(cli, python):
+    cli("sample", "-o", "sample.tfrecords")
+    code, shown = re.search(r"(?s)```python\n(.*?)```\n\n```text\n(.*?)```", TEXTS["README.md"]).groups()
+    assert processes.run(python, "-c", code).stdout == shown
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -47,3 +54,10 @@ def test_every_flag_is_documented(command):
 
 def test_every_public_name_is_documented():
     assert {*tf1pipe.__all__, *tf1pipe.graph.__all__} <= set(re.findall(r"\w+", TEXTS["library.md"]))
+
+
+@pytest.mark.parametrize("page", ["architecture.md", "CONTRIBUTING.md"])
+def test_the_modules_that_are_named_exist(page):
+    modules = [path.as_posix() for folder in ("tf1pipe", "tests") for path in (ROOT / folder).rglob("*.py")]
+    for name in set(re.findall(r"`([\w/]+\.py)`", TEXTS[page])) - {"setup.py"}:
+        assert any(module.endswith(f"/{name}") for module in modules), name
