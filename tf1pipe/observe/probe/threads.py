@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 import threading
@@ -20,16 +21,41 @@ _SHORT_GRACE_SECONDS = 30
 
 def survey(sessions: Sessions, runners: Runners, skip: int | None) -> tuple[ThreadState, ...]:
     named = {thread.ident: thread for thread in threading.enumerate()}
-    frames = sys._current_frames()
     return tuple(
-        _state_of(ident, named.get(ident), frame, sessions, runners) for ident, frame in frames.items() if ident != skip
+        _state_of(ident, named.get(ident), stack, sessions, runners)
+        for ident, stack in _stacks().items()
+        if ident != skip
     )
 
 
+def _stacks() -> dict[int, list[FrameType]]:
+    """Each thread's frames, innermost first.
+
+    Python 3.11 can start a collection while it makes a frame object for another thread. If a destructor then lets that
+    thread run, as a session's does, the process deadlocks or crashes.
+    """
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        return {ident: _frames_from(top) for ident, top in sys._current_frames().items()}
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _frames_from(top: FrameType) -> list[FrameType]:
+    frames = []
+    frame: FrameType | None = top
+    while frame is not None:
+        frames.append(frame)
+        frame = frame.f_back
+    return frames
+
+
 def _state_of(
-    ident: int, thread: threading.Thread | None, frame: FrameType, sessions: Sessions, runners: Runners
+    ident: int, thread: threading.Thread | None, stack: list[FrameType], sessions: Sessions, runners: Runners
 ) -> ThreadState:
-    site = site_of(frame)
+    site = site_of(stack[0])
     if thread is None or type(thread).__name__ == "_DummyThread":
         return ThreadState("a TensorFlow worker", Doing.BUSY, site, main=False, daemon=True)
     state = ThreadState(thread.name, Doing.BUSY, site, main=thread is threading.main_thread(), daemon=thread.daemon)
@@ -40,7 +66,7 @@ def _state_of(
         return state._replace(doing=Doing.ENQUEUE, runner=crew.number)
     if ident in sessions.runner_threads:
         return state._replace(doing=Doing.AWAIT_STOP)
-    calls = _calls_below(frame)
+    calls = {(os.path.basename(frame.f_code.co_filename), frame.f_code.co_name): frame for frame in stack}
     if ("threading.py", "_shutdown") in calls:
         return state._replace(doing=Doing.EXIT)
     if not state.main and site is None:
@@ -48,15 +74,6 @@ def _state_of(
     if _COORDINATOR_JOIN in calls:
         return _in_coordinator_join(state, calls[_COORDINATOR_JOIN])
     return state._replace(doing=_in_script(calls, sessions))
-
-
-def _calls_below(top: FrameType) -> _Calls:
-    calls = {}
-    frame: FrameType | None = top
-    while frame is not None:
-        calls[os.path.basename(frame.f_code.co_filename), frame.f_code.co_name] = frame
-        frame = frame.f_back
-    return calls
 
 
 def _in_library(thread: threading.Thread, calls: _Calls) -> Doing:
