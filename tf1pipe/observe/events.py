@@ -270,7 +270,7 @@ class BlindSpot(NamedTuple):
     def __str__(self) -> str:
         return (
             f"The doctor cannot see {self.unseen}, because this TensorFlow has no {self.missing}. Its findings may be "
-            "incomplete or wrong. Upgrade tf1pipe, or run the doctor with an earlier TensorFlow."
+            "incomplete or wrong. Upgrade tf1pipe, or run the doctor with TensorFlow 1.15 or 2.22."
         )
 
 
