@@ -3,24 +3,35 @@
 from __future__ import annotations
 
 import json
-import logging
 import re
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from tf1pipe.errors import DataError, Place, warn
 from tf1pipe.files import storage
 from tf1pipe.files.sources import missing
 
+if TYPE_CHECKING:
+    from bs4 import UnicodeDammit
+
 NUMBER = re.compile(r"(?i)[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf)", re.ASCII)
 _BARE = re.compile(r'[^\s"\\,;]+')
 
-# Without a handler, Python would print this logger's notice for every empty file.
-logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
+
+@lru_cache(maxsize=None)
+def _unicode_dammit() -> type[UnicodeDammit]:
+    """Imported on first use: it is slow to import, and most commands read no text."""
+    import logging
+
+    from bs4 import UnicodeDammit
+
+    # Without a handler, Python would print this logger's notice for every empty file.
+    logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
+    return UnicodeDammit
 
 
 def read_text(path: str) -> str:
     """A whole text file with ``\\n`` line ends, from UTF-8, UTF-16, UTF-32 or, with a warning, Windows-1252."""
-    from bs4 import UnicodeDammit  # slow to import, and most commands read no text
-
     found = storage.status(path)
     if found is None:
         raise missing(path)
@@ -28,7 +39,7 @@ def read_text(path: str) -> str:
         raise DataError("this is a folder.", "Pass a text file.", Place(path))
     data = storage.read_start(path, found.size, found.size)
     # Statistical detectors misread lists as short as these. Latin-1 takes any bytes, so none is ever asked.
-    decoded = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "windows-1252", "latin-1"])
+    decoded = _unicode_dammit()(data, user_encodings=[json.detect_encoding(data), "windows-1252", "latin-1"])
     text, encoding = decoded.unicode_markup, str(decoded.original_encoding)
     if text is None or "\0" in text:
         raise DataError("this is not text in a known encoding.", "Save it as UTF-8.", Place(path))

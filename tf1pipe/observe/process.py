@@ -16,11 +16,6 @@ from tf1pipe.observe.wire import Decoder
 from tf1pipe.revive.launch import command_line
 
 
-def start_process(arguments: Sequence[str], descriptor: int) -> subprocess.Popen[bytes]:
-    command = command_line("tf1pipe.observe.probe.watcher", [str(descriptor), *arguments])
-    return subprocess.Popen(command, pass_fds=[descriptor], start_new_session=True)
-
-
 class ObservedScript:
     """The doctor's end of a running script. With ``tracing``, the first runs are reported with their values."""
 
@@ -29,7 +24,9 @@ class ObservedScript:
         self._decoder = Decoder()
         self._socket, theirs = socket.socketpair()
         with theirs:
-            self._process = start_process([str(int(tracing)), str(max_runs or 0), *argv], theirs.fileno())
+            arguments = [str(theirs.fileno()), str(int(tracing)), str(max_runs or 0), *argv]
+            command = command_line("tf1pipe.observe.probe.watcher", arguments)
+            self._process = subprocess.Popen(command, pass_fds=[theirs.fileno()], start_new_session=True)
 
     def receive(self, seconds: float) -> list[Message]:
         """The messages that have come, after waiting up to ``seconds`` for the first."""

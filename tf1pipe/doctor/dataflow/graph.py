@@ -75,6 +75,13 @@ class Node(OpDescription):
         return self.attrs.get("min_after_dequeue", 0)
 
     @property
+    def batch_size_input(self) -> Ref:
+        """Of a batching dataset, or of a dequeue or a read of several."""
+        if "MapAndBatch" in self.type:
+            return self.inputs[-3]
+        return self.inputs[2] if self.is_read else self.inputs[1]
+
+    @property
     def width(self) -> int:
         """How many components the elements of a dataset have."""
         return max(len(self.attrs.get("output_shapes") or ()), 1)

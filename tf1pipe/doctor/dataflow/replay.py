@@ -140,7 +140,7 @@ class Replay:
     def _batched(self, node: Node, value: Value) -> Value:
         if not any(word in node.type for word in ("DequeueMany", "UpTo", "Batch")):
             return value
-        size = self._graph.constant(_batch_size_input(node))
+        size = self._graph.constant(node.batch_size_input)
         padded = "Padd" in node.type or (node.is_dequeue and "Padding" in self._graph.resource(node).type)
         if size is None or (padded and value.array.ndim):
             if node.is_read:
@@ -269,12 +269,6 @@ class Replay:
         array = np.asarray(value.array[tuple(cut)], value.array.dtype)
         copies = 1 if isinstance(cut[0], int) else value.copies
         return value._replace(array=array, start=int(begin.array[-1]), copies=copies)
-
-
-def _batch_size_input(node: Node) -> Ref:
-    if "MapAndBatch" in node.type:
-        return node.inputs[-3]
-    return node.inputs[2] if node.is_read else node.inputs[1]
 
 
 def _bytes(value: Value) -> bytes:

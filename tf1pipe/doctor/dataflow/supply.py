@@ -120,7 +120,7 @@ def _repeated(graph: Graph, node: Node, supply: Supply) -> Supply | None:
 
 
 def _batched(graph: Graph, node: Node, supply: Supply) -> Supply | None:
-    size = graph.constant(node.inputs[-3 if "MapAndBatch" in node.type else 1])
+    size = graph.constant(node.batch_size_input)
     if size is None or supply.per_run != 1:
         return None
     drops = node.type != "BatchDataset" and graph.constant(node.inputs[-1]) is True

@@ -186,9 +186,11 @@ def _stored_shape(example: Example | None) -> tuple[int, ...]:
 
 
 def _serialised_array(place: Place, value: Value) -> Finding | None:
+    if value.raw_decoder is None:
+        return None
     data = value.stored or b""
-    tensor = try_tensor(data) if value.raw_decoder else None
-    if tensor is None or value.raw_decoder is None:
+    tensor = try_tensor(data)
+    if tensor is None:
         return None
     message = (
         f"{_holder(place, value)} holds {len(data)} bytes: a serialised {tensor.dtype.name} array of shape "

@@ -181,7 +181,7 @@ def _failed_node(failure: Failure, nodes: list[Node]) -> Node | None:
 def _uninitialized_local(failure: Failure, graph: Graph, nodes: list[Node]) -> Node | None:
     if not _UNINITIALIZED.search(failure.text):
         return None
-    local = [node for node in nodes if node.type.startswith("Var") and node.name in graph.local_variables]
+    local = [node for node in nodes if node.is_variable and node.name in graph.local_variables]
     return next((node for node in local if re.search(rf"[ /]{re.escape(node.name)}(?![\w/])", failure.text)), None)
 
 

@@ -96,7 +96,7 @@ def _size_and_unit(graph: Graph, tap: Node, supply: Supply | None) -> tuple[int,
     """How many of what one run of the tap takes."""
     if tap.is_get_next:
         return (supply.per_run, "record") if supply and not supply.short_batch_each_pass else (1, "element")
-    size = graph.constant(tap.inputs[-1]) if "Many" in tap.type or "UpTo" in tap.type else 1
+    size = graph.constant(tap.batch_size_input) if "Many" in tap.type or "UpTo" in tap.type else 1
     if not size:
         return 1, "batch"
     return size, "record" if tap.is_read or supply else "item"

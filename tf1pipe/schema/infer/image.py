@@ -121,13 +121,13 @@ def _read_key(sample: Sample, key: str, given: Overrides) -> Reading:
 
 def _read_text(sample: Sample, field: Field, given: Overrides) -> Reading:
     """Pixels can be printable by chance. If a key called a picture fits its shape, it is not text."""
+    as_text = Reading(field.key, [], "text", Evidence.TEXT)
+    is_asked_for = given.describes_pixels or given.image_key is not None
+    if not is_asked_for and not keys.names_image(field.key):
+        return as_text
     plain = _as_plain_bytes(sample, field)
     reading = read_geometry(sample, plain, given) if plain.values else Reading(field.key, [], "", Evidence.NONE)
-    if given.describes_pixels or given.image_key is not None:
-        return reading
-    if reading.fits and keys.names_image(field.key):
-        return reading
-    return Reading(field.key, [], "text", Evidence.TEXT)
+    return reading if is_asked_for or reading.fits else as_text
 
 
 def _is_wrapped_by_chance(sample: Sample, stored: Stored, given: Overrides) -> bool:

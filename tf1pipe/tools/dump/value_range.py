@@ -52,7 +52,7 @@ def _measure(decoder: Decoder, encoding: Encoding, items: Iterator[Chunk | Loss]
 
 
 def _arrays(decoder: Decoder, encoding: Encoding, span: Span) -> Iterator[np.ndarray]:
-    if span.pixels is None:
+    if not span.is_uniform:
         for record in span.checked:
             yield from _to_scale(decoder, encoding, record.example)
     elif not decoder.schema.other_images:
