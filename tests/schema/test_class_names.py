@@ -47,6 +47,14 @@ def test_wide_encodings_need_no_warning(encoding):
     assert names(tutorial("a", 2), label_map="names") == ["cat", "猫"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("first", ["猫", "一"])  # the second has a zero byte, on the side that suggests the other order
+def test_utf_16_whose_byte_order_cannot_be_told_is_refused(first, encoding):
+    Path("names").write_bytes(f"{first}\ncat\ndog\n".encode(encoding))
+    with pytest.raises(tf1pipe.DataError, match="Save it as UTF-8"):
+        names(tutorial("a", 3), label_map="names")
+
+
 def test_bytes_that_fit_no_encoding_get_a_warning():
     Path("names").write_bytes(b"cat\nd\x81g\n")
     with pytest.warns(tf1pipe.DataWarning, match="not UTF-8"):

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from bs4 import UnicodeDammit
 
 NUMBER = re.compile(r"(?i)[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf)", re.ASCII)
+_SWAPPED_NEWLINE = "\u0a00"  # no character: a line end of UTF-16 that was read in the wrong byte order
 _BARE = re.compile(r'[^\s"\\,;]+')
 
 
@@ -41,7 +42,7 @@ def read_text(path: str) -> str:
     # Statistical detectors misread lists as short as these. Latin-1 takes any bytes, so none is ever asked.
     decoded = _unicode_dammit()(data, user_encodings=[json.detect_encoding(data), "windows-1252", "latin-1"])
     text, encoding = decoded.unicode_markup, str(decoded.original_encoding)
-    if text is None or "\0" in text:
+    if text is None or "\0" in text or _SWAPPED_NEWLINE in text:
         raise DataError("this is not text in a known encoding.", "Save it as UTF-8.", Place(path))
     if not encoding.startswith("utf"):
         warn(f"{Place(path)} is not UTF-8, so it is read as {encoding.title()}. If names look wrong, save it as UTF-8.")
