@@ -7,11 +7,14 @@ import math
 import re
 from typing import Any, Sequence
 
+from tf1pipe.errors import UsageError
 from tf1pipe.files.limits import DEFAULT_LIMITS, Limits
 from tf1pipe.files.paths import natural_key
 from tf1pipe.files.sources import Source
 from tf1pipe.schema.model import Schema
 from tf1pipe.schema.overrides import NAMES, Overrides
+from tf1pipe.tools.selection.model import Selection
+from tf1pipe.tools.selection.positions import Positions
 
 _TAKE_NEGATIVES = ("--range", "--shape", "--label-shape")
 
@@ -54,6 +57,14 @@ def add_meaning(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--label-map", metavar="FILE", help="class names: a list, id:name lines, .pbtxt or JSON")
 
 
+def add_selection(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("which records (all unless given; each flag may repeat)")
+    numbers: dict[str, Any] = {"type": _positions, "action": "append", "metavar": "NUMBERS"}
+    group.add_argument("--records", help="only these, counted from 1 over all files: 7,21-40,90-", **numbers)
+    group.add_argument("--exclude-records", help="not these", **numbers)
+    group.add_argument("--label", action="append", metavar="NAME", help="only those with this label or class name")
+
+
 def add_limits(parser: argparse.ArgumentParser, pictures: bool = True) -> None:
     group = parser.add_argument_group("limits")
     parser.set_defaults(max_pixels=DEFAULT_LIMITS.pixels)
@@ -75,6 +86,11 @@ def add_range(parser: argparse.ArgumentParser) -> None:
 
 def overrides_of(args: argparse.Namespace) -> Overrides:
     return Overrides(**{name: getattr(args, name) for name in NAMES})
+
+
+def selection_of(args: argparse.Namespace) -> Selection:
+    records = Positions.union(args.records) if args.records else None
+    return Selection(records, Positions.union(args.exclude_records or ()), tuple(args.label or ()))
 
 
 def named_files(args: argparse.Namespace) -> list[str]:
@@ -110,6 +126,13 @@ def value_range(text: str) -> tuple[float, float]:
     if not (low < high and math.isfinite(high - low)):
         raise argparse.ArgumentTypeError(f"expected two numbers, the lower first, such as -1,1; not {text!r}")
     return low, high
+
+
+def _positions(text: str) -> Positions:
+    try:
+        return Positions.parse(text)
+    except UsageError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _at_least(least: int, text: str) -> int:
