@@ -51,6 +51,8 @@ def test_lesson_shows_code_then_the_wrong_result_then_why_then_the_right_one(nam
     assert not re.search(r"WARNING|deprecated|\.cc:\d+", result.stdout)
     assert list(tmp_path.iterdir()) == []
     assert result.stdout.startswith(f"Lesson {number} of {len(NAMES)}. ")
+    last_command = re.findall(r"(?m)^    (.*)\n\nExercise$", result.stdout)
+    assert (last_command == ["tf1pipe migrate --patch port.patch train.py"]) == (name == "tf-data")
     ending = result.stdout.partition(f"python lessons/exercises/{name}.py\n")[2].strip()
     if name == NAMES[-1]:
         assert ending == "That was the last lesson."

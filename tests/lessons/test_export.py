@@ -100,6 +100,11 @@ def test_script_and_notebook_end_with_the_exercise_and_the_next_lesson(exported)
         assert "exercises/queues.py" in ending and "Next is lesson 5, epochs." in ending
 
 
+def test_the_notebook_on_porting_closes_with_the_command_that_ports(exported):
+    closing = nbformat.read(str(exported / "tf-data.ipynb"), as_version=4).cells[-2]
+    assert closing.cell_type == "markdown" and "    tf1pipe migrate " in closing.source
+
+
 def test_plain_python_runs_a_script_quietly_and_on_the_data_that_is_there(exported, tmp_path):
     shutil.copy(exported / "batching.py", tmp_path)
     sample = (exported / "sample.tfrecords").read_bytes()

@@ -59,6 +59,8 @@ def _teach(lesson: Lesson, page: str | None) -> None:
         _trace(lesson, page)
     else:
         run_lesson(lesson, _print_step)
+    if lesson.closing:
+        _print_step(lesson.closing, "")
     commands = f"tf1pipe lesson {lesson.number} --export lessons\npython lessons/{lesson.exercise_path}"
     task = f"{lesson.exercise.task} Export it, with this lesson's script and notebook, and repair it until it passes."
     _print_step(LessonStep("Exercise", task, commands), "")

@@ -47,6 +47,17 @@ class LessonStep(NamedTuple):
     code: str
 
 
+# A step whose code is a shell command. It stands apart from the script, which must do without tf1pipe.
+_CLOSINGS = {
+    "tf-data": LessonStep(
+        "Port your own pipeline",
+        "This command does both halves of the lesson for a script of yours. It writes the port as a patch, and "
+        "proves it by running the old input and the new one side by side.",
+        "tf1pipe migrate --patch port.patch train.py",
+    ),
+}
+
+
 class Lesson(NamedTuple):
     name: str
     title: str
@@ -66,6 +77,11 @@ class Lesson(NamedTuple):
     def note(self) -> str:
         """What the steps take from the set-up, for a reader who skips it."""
         return f"{_TF_NOTE} {_SAMPLE_NOTE}" if "SAMPLE" in self.setup else _TF_NOTE
+
+    @property
+    def closing(self) -> LessonStep | None:
+        """The command that does what the lesson did by hand, if there is one."""
+        return _CLOSINGS.get(self.name)
 
     @property
     def exercise(self) -> Exercise:

@@ -16,6 +16,9 @@ def notebook_text(lesson: Lesson) -> str:
         cells.append(_markdown(f"## {step.heading}", step.prose))
         if step.code:
             cells.append(_code(step.code))
+    closing = lesson.closing
+    if closing:
+        cells.append(_markdown(f"## {closing.heading}", f"{closing.prose}\n\n    {closing.code}"))
     where = f"Repair `{lesson.exercise_path}`, and run it with Python. The solution is `{lesson.solution_path}`."
     cells.append(_markdown("## Exercise", f"{lesson.exercise.task}\n\n{where}\n\n{lesson.what_next}"))
     metadata = {
