@@ -58,6 +58,9 @@ def test_a_killed_worker_loses_and_doubles_nothing(cluster):
     for name, flags in (("x", ["--jobs", 1]), ("y", ["--scheduler", address])):
         processes.run(*TF1PIPE, "convert", "a", "-o", name, "--encode", "jpeg", *flags)
     assert Path("x").read_bytes() == Path("y").read_bytes()
+    chosen = ["--records", "7,3990-4010,31000-", "--label", "6", "--label", "3999"]
+    processes.run(*TF1PIPE, "dump", *files, "-o", "some", *chosen, "--scheduler", address)
+    assert lines("some/labels.txt") == ["7.jpg 6", "4000.jpg 3999", "4007.jpg 6", "32000.jpg 3999"]
     processes.run(*TF1PIPE, "dump", *files, "-o", "alone")
     with processes.start(*TF1PIPE, "dump", *files, "-o", "out", "--scheduler", address) as process:
         processes.wait_until(lambda: os.path.exists("out/3000.jpg"))

@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--engine", choices=ENGINES, default="direct", help="how to read (default: %(default)s)")
     parser.add_argument("--format", choices=["auto", "jpg", "png", "npy"], default="auto", help="of the pictures")
     options.add_range(parser)
-    parser.add_argument("--limit", type=options.whole, metavar="N", help="stop after record N")
+    parser.add_argument("--limit", type=options.whole, metavar="N", help="stop after N of the chosen records")
     parser.add_argument("--batch-size", type=options.positive, metavar="N", help="records for each sess.run")
     parser.add_argument("--by-label", action="store_true", help="a folder for each class")
     parser.add_argument("--per-folder", type=options.positive, metavar="N", help="a subfolder for each N records")
@@ -41,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     reuse.add_argument("--overwrite", action="store_true", help="replace what an earlier dump wrote in DIR")
     reuse.add_argument("--resume", action="store_true", help="finish a dump that was stopped")
     parser.add_argument("-q", "--quiet", action="store_true", help="print only warnings and errors")
+    options.add_selection(parser)
     options.add_meaning(parser)
     options.add_limits(parser)
     options.add_workers(parser)
@@ -72,6 +73,7 @@ def run(args: argparse.Namespace) -> int:
             limits=limits,
             parallelism=Parallelism(args.jobs, args.scheduler),
             given=given,
+            selection=options.selection_of(args),
         )
         dump = Dump(sources, inference, folder, chosen)
         for line in inference.explain():

@@ -6,7 +6,7 @@ import itertools
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from functools import partial
-from typing import Any, Iterator, List, Union
+from typing import Any, Iterator, List, Sequence, Union
 
 import numpy as np
 
@@ -20,13 +20,15 @@ from tf1pipe.formats.tfrecord.chunks import Chunk
 from tf1pipe.parallel.executors import ExecutorWorkers, Workers
 from tf1pipe.parallel.workers import usable_cores
 from tf1pipe.readers.ahead import ahead
-from tf1pipe.readers.base import read_spans
 from tf1pipe.readers.direct import DirectReader
 from tf1pipe.readers.engines import Decoded, Engine
 from tf1pipe.schema.decode.decoder import Label, stack
 from tf1pipe.schema.decode.spans import Span
 from tf1pipe.schema.order import check_count
 from tf1pipe.schema.overrides import SchemaOrPath
+from tf1pipe.tools.selection.checking import check_selection
+from tf1pipe.tools.selection.model import Selection
+from tf1pipe.tools.selection.reading import read_chosen
 
 Loaded = Union[np.ndarray, List[Any]]  # a list where the records differ in shape
 
@@ -36,19 +38,30 @@ _PER_TASK = 8  # pictures
 
 
 def load(
-    files: Files, schema: SchemaOrPath | None = None, *, limit: int | None = None, **options: Any
+    files: Files,
+    schema: SchemaOrPath | None = None,
+    *,
+    limit: int | None = None,
+    records: int | Sequence[int] | None = None,
+    exclude_records: int | Sequence[int] | None = None,
+    label: Any = None,
+    **options: Any,
 ) -> tuple[Loaded, Loaded | None]:
     """``images, labels`` in file order: exact values, channels last.
 
     Each is one array, or a list where the records differ in shape; ``resize=(height, width)`` makes the pictures
-    alike. ``labels`` is None if there are none. The other options are those of :class:`tf1pipe.DirectReader`.
+    alike. ``labels`` is None if there are none. ``records`` and ``exclude_records`` (a range or list of positions,
+    from 0) and ``label`` (values or class names) choose records, and ``limit`` takes the first so many of those. The
+    other options are those of :class:`tf1pipe.DirectReader`.
     """
     check_count("limit", limit)
+    selection = Selection.of(records, label, exclude_records)
     for name in {"epochs", "shuffle", "seed", "batch_size"} & set(options):
         raise UsageError(f"load reads each record once, in order. For {name}, use tf1pipe.DirectReader.")
     reader = DirectReader(files, schema, **options)
     reader._inference.with_image()
     sources, decoder = reader._sources, reader._decoder
+    check_selection(selection, sources, decoder)
     size = sum(source.size for source in sources if source.compression == "none")
     images, labels = _Growing(), _Growing()
     # Pillow releases the interpreter while it decodes. For raw pixels, threads would cost more than they save.
@@ -56,8 +69,8 @@ def load(
     is_heavy = is_encoded or decoder.resize is not None
     count = 2 * usable_cores()  # a thread also waits for the interpreter
     with ThreadPoolExecutor(count) as threads, ExitStack() as scope:
-        read = read_chunks if limit else partial(_read_ahead, scope)
-        spans = read_spans(decoder, dict(enumerate(sources)).get, len(sources), read=read)
+        read = read_chunks if limit or selection.records else partial(_read_ahead, scope)
+        spans = read_chosen(selection, decoder, sources, read=read)
         workers = ExecutorWorkers(threads, count) if is_heavy else Workers()
         for span, pairs in workers.map(partial(_decode, Engine(decoder)), _tasks(spans, limit)):
             if isinstance(span, DataError):

@@ -23,7 +23,6 @@ from tf1pipe.readers.base import BadRecords, Reader, all_bad
 from tf1pipe.readers.direct import DirectReader
 from tf1pipe.readers.engines import Engine
 from tf1pipe.schema.decode.decoder import Decoder
-from tf1pipe.schema.decode.spans import check_chunk
 from tf1pipe.schema.infer.class_names import has_class_names
 from tf1pipe.schema.infer.inference import Inference
 from tf1pipe.schema.order import Order
@@ -38,8 +37,12 @@ from tf1pipe.tools.dump.pages import Page, PageMaker
 from tf1pipe.tools.dump.recheck import recheck
 from tf1pipe.tools.dump.saving import PageWriter
 from tf1pipe.tools.dump.value_range import measure_range
+from tf1pipe.tools.selection.checking import check_selection
+from tf1pipe.tools.selection.model import Selection
+from tf1pipe.tools.selection.reading import check_chosen, decode_chosen, position_after, read_chosen
 
 _TIDY_SECONDS = 0.7  # after Ctrl-C; --resume and --overwrite remove the rest
+_FEW_RECORDS = 256  # a selection that ends within these needs no pool, however large the files are
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,7 @@ class DumpOptions:
     limits: Limits = DEFAULT_LIMITS
     parallelism: Parallelism = Parallelism()
     given: Overrides = Overrides()
+    selection: Selection = Selection()
 
 
 class _Unit(NamedTuple):
@@ -77,6 +81,10 @@ class Dump:
         self.bad = BadRecords(options.skip_bad, "--skip-bad")
         if options.by_label and self.decoder.schema.label is None:
             raise UsageError("--by-label needs labels, and none were found. Name their key with --label-key.")
+        check_selection(options.selection, sources, self.decoder)
+        self.selection = options.selection  # with the limit as a last position
+        if options.limit is not None:
+            self.selection = self.selection.before(position_after(options.limit, self.selection, self.decoder, sources))
 
     def run(
         self, inputs: Sequence[str], print_status: Callable[[str], None], progress: Callable[[int, Place], None]
@@ -89,7 +97,8 @@ class Dump:
                 self._take_up(earlier)
             fingerprint = fingerprint_of(self.sources, self.decoder.schema, self._shaping)
             folder.examine(stamps, options.resume)
-            is_large = None if options.reader is DirectReader and options.limit is None else False
+            is_short = options.limit is not None or self.selection.stop <= _FEW_RECORDS
+            is_large = None if options.reader is DirectReader and not is_short else False
             with ExitStack() as tidying, ExitStack() as working:
                 shared = [os.path.join(folder.real, LOCK)]
                 workers = working.enter_context(open_workers(options.parallelism, self.sources, is_large, shared))
@@ -107,7 +116,10 @@ class Dump:
         """The options that decide the output."""
         options = self.options
         chosen = options.format, options.value_range, options.limit, options.by_label, options.per_folder
-        return chosen, options.skip_bad
+        if options.selection.takes_all:
+            return chosen, options.skip_bad  # as in the releases that had no selection, whose dumps must resume
+        records, excluded, labels = options.selection
+        return chosen, options.skip_bad, str(records), str(excluded), sorted(set(labels))
 
     def _take_up(self, fingerprint: str) -> None:
         """Go on with the schema that the stopped dump had, so that its records are all read in one way."""
@@ -149,7 +161,7 @@ class Dump:
         options = self.options
         encoding = Encoding(options.format, options.value_range, options.value_range is not None)
         if options.value_range is None:
-            found = measure_range(self.sources, self.inference, self.decoder, encoding, options.limit, workers)
+            found = measure_range(self.sources, self.inference, self.decoder, encoding, self.selection, workers)
             encoding = encoding._replace(value_range=found)
         if encoding.value_range and options.format != "npy":
             low, high = encoding.value_range
@@ -184,18 +196,25 @@ class Dump:
             raise all_bad(self.sources[-1])
 
     @contextmanager
-    def _items(self, kind: type[Reader], start: int, end: int | None) -> Iterator[Iterator[flow.Item]]:
-        with kind._of(self.sources, self.decoder, Order(batch_size=self.options.batch_size), self.bad) as reader:
-            yield itertools.islice(reader._items_from(start), None if end is None else max(end - start, 0))
+    def _items(self, kind: type[Reader], start: int, end: int) -> Iterator[Iterator[flow.Item]]:
+        """The chosen records between two positions."""
+        size = self.options.batch_size
+        with kind._of(self.sources, self.decoder, Order(batch_size=size), self.bad) as reader:
+            if self.options.selection.takes_all:
+                yield itertools.islice(reader._items_from(start), max(end - start, 0))
+            else:
+                assert reader._engine is not None
+                spans = read_chosen(self.selection.before(end), self.decoder, self.sources, start)
+                yield decode_chosen(reader._engine, self.sources, spans, size, self.bad.skip)
 
     def _in_turn(self, writer: PageWriter) -> Generator[Page | DataError, None, None]:
-        reading = self._items(self.options.reader, self.folder.last, self.options.limit)
+        reading = self._items(self.options.reader, self.folder.last, self.selection.stop)
         with reading as items, Journal(_new_part(writer.folder) + JOURNAL) as journal:
             yield from writer.write(items, journal, are_listed_at_once=True)
 
     def _spread(self, writer: PageWriter, workers: Workers) -> Generator[Page | DataError, None, None]:
         start = self.folder.last
-        for path in workers.map(partial(_dump_unit, writer, start), self._units(workers, start)):
+        for path in workers.map(partial(_dump_unit, writer, self.selection, start), self._units(workers, start)):
             with open(path, "rb") as file:
                 for page in iter(partial(pickle.load, file), None):
                     if isinstance(page, _Stopped):
@@ -206,13 +225,13 @@ class Dump:
 
     def _units(self, workers: Workers, start: int) -> Iterator[_Unit]:
         """File N is record N, so the records before a range are counted before it is written."""
-        number, limit = 0, self.options.limit
+        number, stop = 0, self.selection.stop
         for part in sound_ranges(self.sources, self.options.limits, workers):
-            count = part.records if limit is None else min(part.records, limit - number)
-            if count and number + count > start:
+            count = min(part.records, stop - number)
+            if number + count > start and self.selection.by_position(number, count).any():
                 yield _Unit(part.range, number, count)
             number += count
-            if number == limit:
+            if number == stop:
                 return
 
 
@@ -220,10 +239,10 @@ def _new_part(folder: str) -> str:
     return os.path.join(folder, PART + uuid.uuid4().hex)
 
 
-def _dump_unit(writer: PageWriter, start: int, unit: _Unit) -> str:
+def _dump_unit(writer: PageWriter, selection: Selection, start: int, unit: _Unit) -> str:
     """Write a unit's pictures. Its lines go to a file, as a compressed shard is one unit however large it is."""
     path = _new_part(writer.folder)
-    items = itertools.islice(_read_unit(writer.maker.decoder, start, unit), unit.records - max(start - unit.number, 0))
+    items = _read_unit(writer.maker.decoder, selection, start, unit)
     with open(path, "wb") as file, Journal(path + JOURNAL) as journal:
         try:
             for page in writer.write(items, journal):
@@ -235,8 +254,11 @@ def _dump_unit(writer: PageWriter, start: int, unit: _Unit) -> str:
     return path
 
 
-def _read_unit(decoder: Decoder, start: int, unit: _Unit) -> Iterable[flow.Item]:
-    number, engine = unit.number, Engine(decoder)
+def _read_unit(decoder: Decoder, selection: Selection, start: int, unit: _Unit) -> Iterable[flow.Item]:
+    number, end, engine = unit.number, unit.number + unit.records, Engine(decoder)
     for chunk in unit.range.chunks(decoder.limits):
-        yield from flow.decode_each(engine, check_chunk(decoder, chunk, number, start))
+        spans = check_chosen(selection, decoder, chunk.cut(0, end - number), number, start)
+        yield from flow.decode_each(engine, spans)
         number += chunk.size
+        if number >= end:
+            return

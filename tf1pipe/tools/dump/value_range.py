@@ -13,7 +13,6 @@ from tf1pipe.files.sources import Source
 from tf1pipe.formats.example.features import Example
 from tf1pipe.formats.pictures.decoding import Picture
 from tf1pipe.formats.pictures.value_ranges import ValueRange, extremes, fits_a_picture, usual_range
-from tf1pipe.formats.reading import read_chunks
 from tf1pipe.formats.tfrecord.chunks import Chunk
 from tf1pipe.formats.tfrecord.recovery import Loss
 from tf1pipe.parallel.executors import Workers
@@ -23,6 +22,8 @@ from tf1pipe.schema.decode.numpy_ops import read_values
 from tf1pipe.schema.decode.spans import Span, check_chunk
 from tf1pipe.schema.infer.inference import Inference
 from tf1pipe.tools.dump.encoding import Encoding
+from tf1pipe.tools.selection.model import Selection
+from tf1pipe.tools.selection.reading import read_chosen
 
 
 def measure_range(
@@ -30,7 +31,7 @@ def measure_range(
     inference: Inference,
     decoder: Decoder,
     encoding: Encoding,
-    limit: int | None,
+    selection: Selection,
     workers: Workers,
 ) -> ValueRange | None:
     """None if the sampled pictures need no scaling. Faults are left for the dump itself to meet in their turn."""
@@ -38,16 +39,20 @@ def measure_range(
     first = next(sampled, None)
     if first is None:
         return None
-    measure = partial(_measure, decoder, encoding)
-    if limit is None:
+    if selection.takes_all:
+        measure = partial(_measure, decoder, encoding)
         found = [part.result for part in scan_ranges(sources, measure, decoder.limits, workers)]
     else:
-        found = [measure(_first_chunks(sources, decoder, limit))]
+        found = [_extremes_of(decoder, encoding, _before_damage(read_chosen(selection, decoder, sources)))]
     return usual_range(extremes(np.array(pair) for pair in found if pair), first.dtype)
 
 
 def _measure(decoder: Decoder, encoding: Encoding, items: Iterator[Chunk | Loss]) -> ValueRange | None:
     spans = (span for item in items if isinstance(item, Chunk) for span in check_chunk(decoder, item))
+    return _extremes_of(decoder, encoding, spans)
+
+
+def _extremes_of(decoder: Decoder, encoding: Encoding, spans: Iterator[Span | DataError]) -> ValueRange | None:
     return extremes(array for span in spans if isinstance(span, Span) for array in _arrays(decoder, encoding, span))
 
 
@@ -71,10 +76,6 @@ def _to_scale(decoder: Decoder, encoding: Encoding, example: Example) -> Iterato
                     yield decoder._replace(keeps_encoded=False).pixels(field, image)
 
 
-def _first_chunks(sources: Sequence[Source], decoder: Decoder, count: int) -> Iterator[Chunk]:
+def _before_damage(spans: Iterator[Span | DataError]) -> Iterator[Span | DataError]:
     with suppress(DataError):
-        for chunk in (chunk for source in sources for chunk in read_chunks(source, decoder.limits)):
-            yield chunk.cut(0, count)
-            count -= chunk.size
-            if count <= 0:
-                return
+        yield from spans

@@ -35,6 +35,12 @@ class Selection(NamedTuple):
         """No record from this position on is chosen."""
         return self.records.stop if self.records else NO_END
 
+    def before(self, stop: int) -> Selection:
+        """Without the records from position ``stop`` on."""
+        runs = self.records.runs if self.records else (range(NO_END),)
+        kept = tuple(range(run.start, min(run.stop, stop), run.step) for run in runs if run.start < stop)
+        return self._replace(records=Positions(kept))
+
     def by_position(self, start: int, count: int) -> np.ndarray:
         """Which of ``count`` records from position ``start`` on are chosen, if their labels are."""
         kept = ~self.excluded.mask(start, count)

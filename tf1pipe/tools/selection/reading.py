@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Callable, Iterator, Sequence
 
 import numpy as np
@@ -11,7 +12,9 @@ from tf1pipe.files.limits import Limits
 from tf1pipe.files.sources import Source, check_unchanged
 from tf1pipe.formats.reading import check_counts, read_chunks
 from tf1pipe.formats.tfrecord.chunks import Chunk
+from tf1pipe.readers import flow
 from tf1pipe.readers.base import read_spans
+from tf1pipe.readers.engines import Engine
 from tf1pipe.schema.decode.decoder import Decoder
 from tf1pipe.schema.decode.spans import Span, check_chunk
 from tf1pipe.tools.selection.model import Selection
@@ -32,6 +35,31 @@ def read_chosen(
     for visit, number, chunk in numbered_chunks(sources, decoder.limits, selection.stop, read):
         for span in check_chosen(selection, decoder, chunk, number, start):
             yield span._replace(visit=visit) if isinstance(span, Span) else span
+
+
+def decode_chosen(
+    engine: Engine, sources: Sequence[Source], spans: Iterator[Span | DataError], batch_size: int | None, skips: bool
+) -> Iterator[flow.Item]:
+    """Single records from what :func:`read_chosen` gives, through any engine."""
+    engine.follow(dict(enumerate(sources)).get)
+    if not batch_size:
+        return flow.decode_each(engine, spans)
+    # TensorFlow's own reader would fill the last batch with records that were not chosen, so the graph is fed.
+    fed = (span._replace(chunk=span.chunk._replace(native=False)) if isinstance(span, Span) else span for span in spans)
+    return flow.unbatched(flow.decode_batches(engine, fed, batch_size, skips))
+
+
+def position_after(count: int, selection: Selection, decoder: Decoder, sources: Sequence[Source]) -> int:
+    """Where the first ``count`` chosen records end. If there are fewer, that is where the selection does."""
+    if selection.takes_all or not count:
+        return count
+    with suppress(DataError):  # the work meets this damage before it has that many
+        for _, number, chunk in numbered_chunks(sources, decoder.limits, selection.stop):
+            rows = np.flatnonzero(chosen_rows(selection, decoder, chunk, number))
+            if len(rows) >= count:
+                return number + int(rows[count - 1]) + 1
+            count -= len(rows)
+    return selection.stop
 
 
 def numbered_chunks(
