@@ -47,15 +47,15 @@ class Port(NamedTuple):
     """
 
     site: Site  # of the call of ``get_next``, in the new contents
-    # Which of the last stage's flattened results it gives, flattened. None: the value that is marked, see ``Written``.
-    values: tuple[int, ...] | None
+    is_marked: bool  # it gives the value that is marked, see ``Written``, and not all the results of the batcher
 
 
 class Written(NamedTuple):
     """New source files, by real path.
 
-    A pipeline without a batcher may end after some of its decoding lines. ``marked`` is then the old code, in which
-    the value that ``get_next`` stands for passes through a call of the builtin ``MARK``, which must return it.
+    A pipeline without a batcher may end after some of its decoding lines. ``marked`` is then the old code, with a
+    line that calls the builtin ``MARK`` on the value that ``get_next`` stands for. Its lines are not numbered as the
+    user's are.
     """
 
     contents: dict[str, bytes]
