@@ -121,7 +121,7 @@ class PageMaker(NamedTuple):
             picture = self.encoding.encode_label(record.label)
             files += [File(f"{stem}.label.png", picture)] if picture else []
         else:
-            words, manifest["label"] = _label_words(record.label)
+            words, manifest["label"] = label_words(record.label)
         if names and self.has_names:
             manifest["label_names"] = names
         boxes, masks = record.boxes, record.masks
@@ -174,7 +174,7 @@ def page_of(entries: list[Entry]) -> Page:
     return Page(labels, manifest, len(entries), last["number"], place, left_out)
 
 
-def _label_words(label: Label) -> tuple[list[str], object]:
+def label_words(label: Label) -> tuple[list[str], object]:
     """The label as words for ``labels.txt``, and as JSON."""
     if isinstance(label, np.integer):
         return [str(label)], int(label)
