@@ -1,3 +1,4 @@
+import base64
 import io
 import shutil
 from pathlib import Path
@@ -7,8 +8,8 @@ import pytest
 
 import tf1pipe
 from tests.data import encoded, opened, picture, raw, tutorial, write
-
-HOSTILE = '</script><script>window.hit = 1</script><img src=x onerror="window.hit = 1">'
+from tests.tools.shown import GOOD, HOSTILE, Page, detection
+from tf1pipe.tools.show.colours import Colours
 
 
 def tile(grid, at, shape=(96, 128)):
@@ -51,6 +52,55 @@ def test_boxes_and_masks_are_drawn_where_they_are(here):
     marked = np.array(tf1pipe.show("a"))[8:136, 8:136].any(axis=2)
     assert marked[100:120, 10:30].all() and marked[32, 64:].all() and marked[32:64, 64].all()
     assert not marked[:30].any() and not marked[40:60, 70:120].any() and not marked[70:, 40:].any()
+
+
+@pytest.mark.parametrize("shape", [(240, 320), (320, 240), (320, 320), (90, 320), (320, 60), (16, 320), (28, 28)])
+def test_a_grid_of_64_is_roughly_square(shape):
+    grid = tf1pipe.show(np.zeros((64, *shape, 3), np.uint8), range(64))
+    assert 0.75 < grid.width / grid.height < 1.33
+
+
+def test_no_two_classes_have_one_colour():
+    colours = Colours()
+    given = np.array([colours[str(number)] for number in range(30_000)])
+    assert len(set(colours.values())) == 30_000 and (255, 0, 0) not in colours.values()
+    apart = np.abs(given[:20, None] - given[:20]).max(axis=2)
+    assert apart[~np.eye(20, dtype=bool)].min() > 50
+
+
+def test_a_grid_names_a_crowd_and_gives_a_class_one_colour(here):
+    # The letters of these names are the same, and each box has a row of the picture to itself.
+    names = ["abc", "cba", "bca"] * 4
+    objects = [(at % 3, name, (at / 12 + 0.06, 0.1, at / 12 + 0.08, 0.9)) for at, name in enumerate(names)]
+    write("a", [detection(0, objects, shape=(320, 320))])
+    grid = np.array(tf1pipe.show("a"))
+    tops = [8 + round(box[0] * 319) for _, _, box in objects]
+    colours = [tuple(grid[top, 200]) for top in tops]
+    assert len(set(colours)) == 3 and colours == colours[:3] * 4
+    for top, colour in zip(tops[:3], colours):
+        assert tuple(grid[top - 5, 40]) == colour  # the edge of its tag
+        assert (grid[-30:] == colour).all(axis=2).sum() == 12 * 12  # its square in the legend
+
+
+def test_masks_have_the_colour_of_their_class(cli):
+    planes = np.zeros((3, 128, 128), np.uint8)
+    for at, plane in enumerate(planes):
+        plane[100:, 40 * at : 40 * at + 40] = 1
+    objects = [(1, "cat", GOOD), (1, "cat", GOOD), (2, "dog", GOOD)]
+    write("a", [detection(0, objects, shape=(128, 128), masks=planes)])
+    edges = [tuple(np.array(tf1pipe.show("a"))[8 + 100, 8 + 20 + 40 * at]) for at in range(3)]
+    assert edges[0] == edges[1] != edges[2]
+    classes = planes[0] + 2 * planes[2]
+    cli("show", write("b", [{"image": encoded(picture(0, (128, 128, 3))), "mask": encoded(classes)}]), "-o", "b.html")
+    assert Page("b.html").texts("#histogram .swatch") == ["mask 1", "mask 2"]
+
+
+def test_a_page_gives_wide_pictures_one_range(cli):
+    images = [np.full((4, 4, 1), value, np.float32) for value in (1000, 2000, 5000)]
+    write("a", [raw(image, at) for at, image in enumerate(images)])
+    cli("show", "a", "--dtype", "float32", "-o", "a.html")
+    greys = [opened(base64.b64decode(url.split(",")[1]))[0, 0] for url in Page("a.html").pictures]
+    assert greys == [0, 64, 255]
 
 
 def test_the_library_takes_files_batches_and_arrays(here):

@@ -13,7 +13,8 @@ from tf1pipe.doctor.runs import Step
 from tf1pipe.errors import printable
 from tf1pipe.formats.pictures.value_ranges import extremes, usual_range
 from tf1pipe.observe.given import MOST_ROWS, GivenTensor, ModelGiven
-from tf1pipe.tools.show.tiles import TILE_PIXELS, Tile, finish, regions_of, shrunk
+from tf1pipe.tools.show.marks import class_regions
+from tf1pipe.tools.show.tiles import TILE_PIXELS, Tile, finish, shrunk
 
 _EARLY = "the last form that can be shown: more steps follow"
 
@@ -154,7 +155,8 @@ def _mask_tiles(classes: np.ndarray, beneath: Pictures | None) -> list[Tile]:
         has_picture = beneath is not None and at < len(beneath.pixels)
         pixels = _drawable(beneath.pixels[at] if beneath and has_picture else np.zeros((*mask.shape, 1), np.uint8))
         name = f"classes {' '.join(map(str, np.unique(mask)))}"
-        tiles.append(Tile("", [name], pixels, regions=regions_of(mask, False, pixels.shape[:2])))
+        regions = class_regions(mask, (pixels.shape[0], pixels.shape[1]), {})
+        tiles.append(Tile("", [name], pixels, regions=regions))
     return tiles
 
 

@@ -7,7 +7,7 @@ import io
 import os
 from typing import NamedTuple
 
-from PIL import Image
+import numpy as np
 from PIL.PngImagePlugin import PngInfo
 
 from tf1pipe.doctor.examine import Examiner
@@ -15,8 +15,8 @@ from tf1pipe.doctor.history import History
 from tf1pipe.doctor.model_view.exhibits import Exhibit, exhibits_of
 from tf1pipe.errors import UsageError, counted, printable
 from tf1pipe.files.outputs import PAGE, PICTURE, check_output
-from tf1pipe.tools.show.gallery import picture_url
-from tf1pipe.tools.show.grid import caption, draw_grid, draw_lines
+from tf1pipe.tools.show.figures import picture_url
+from tf1pipe.tools.show.grid import draw_grid, draw_lines, draw_tile, stacked
 from tf1pipe.tools.show.tiles import Tile
 from tf1pipe.writing.staging import write_whole
 
@@ -64,14 +64,9 @@ class Sheet(NamedTuple):
             parts.append(draw_lines([exhibit.title, *(f"    {fact}" for fact in exhibit.facts)]))
             for strip in exhibit.strips:
                 parts += [draw_lines([strip.title], "dimgray"), draw_grid(strip.tiles)]
-        size = max(part.width for part in parts), sum(part.height for part in parts)
-        whole, top = Image.new("RGB", size, "white"), 0
-        for part in parts:
-            whole.paste(part, (0, top))
-            top += part.height
         file, info = io.BytesIO(), PngInfo()
         info.add_text("Software", _MAKER)
-        whole.save(file, "PNG", pnginfo=info)
+        stacked(parts).save(file, "PNG", pnginfo=info)
         return file.getvalue()
 
     def _as_page(self) -> str:
@@ -141,5 +136,6 @@ def _element(tag: str, text: str) -> str:
 
 
 def _figure(tile: Tile) -> str:
-    text = f"{tile.title} {caption(tile.names)} {tile.note}".strip()
-    return f'<figure><img alt="{tile.title}" src="{picture_url(tile)}">{_element("figcaption", text)}</figure>'
+    text = f"{tile.title} {tile.caption} {tile.note}".strip()
+    url = picture_url(np.array(draw_tile(tile, 1)))
+    return f'<figure><img alt="{tile.title}" src="{url}">{_element("figcaption", text)}</figure>'

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import replace
 from typing import Mapping, NamedTuple, Sequence
 
 import numpy as np
 
-from tf1pipe.errors import DataError, Place, warn
+from tf1pipe.errors import DataError, Place, holding_warnings, warn
 from tf1pipe.files.limits import Limits
 from tf1pipe.files.sources import Source
 from tf1pipe.files.text import to_text
@@ -20,7 +20,7 @@ from tf1pipe.schema.infer.sampling import RECORDS, Sample, take_sample
 from tf1pipe.schema.label_maps import ClassNames, LabelMap, given_label_map, own_sidecar, read_label_map
 from tf1pipe.schema.label_maps.nearby import Candidate, Search
 from tf1pipe.schema.model import Schema
-from tf1pipe.schema.overrides import NamesOrPath
+from tf1pipe.schema.overrides import NamesOrPath, Overrides
 
 _SECOND_LOOK = 4096  # records, when the first sample does not show how to read a list
 
@@ -56,6 +56,19 @@ def find_class_names(
     if len(groups) == 1:
         return _combined([naming.of_group(*groups[0], seen)])
     return _combined([naming.of_group(group, found, None) for group, found in groups])
+
+
+def label_maps_of(sources: Sequence[Source], schema: Schema, given: Overrides) -> dict[str, LabelMap]:
+    """The names that are stated for each file. The schema's own are mixed with the texts of sampled records."""
+    key = schema.label.key if schema.label else "label"
+    with holding_warnings():  # inference has given them
+        if isinstance(given.label_map, Mapping) or (given.label_map is None and given.schema):
+            found = LabelMap.of_pairs(schema.class_names.items())._replace(path="the schema")
+        elif given.label_map is not None:
+            found = given_label_map(given.label_map, key)
+        else:
+            return {one.path: near for group, near in _groups(sources, key, False) if near for one in group}
+    return {source.path: found for source in sources}
 
 
 def schema_of_file(schema: Schema, path: str) -> Schema:
@@ -201,8 +214,7 @@ def _disputed(maps: list[dict[int, str]]) -> set[int]:
 
 
 def _seen(examples: Sequence[Example], schema: Schema) -> _Seen:
-    pairs: set[tuple[int, str]] = set()
-    texts: dict[int, str] = {}
+    pairs: Counter[tuple[int, str]] = Counter()
     decoder = Decoder(schema)
     for example in examples if schema.label else []:
         try:
@@ -214,7 +226,7 @@ def _seen(examples: Sequence[Example], schema: Schema) -> _Seen:
             labels = array.ravel().tolist()
             stored = example.features.get(schema.label_text or "")
             names = stored if isinstance(stored, list) and len(stored) == len(labels) else [b""] * len(labels)
-            named = list(zip(labels, map(to_text, names)))
-            pairs.update(named)
-            texts.update((id_, name) for id_, name in named if name)
-    return _Seen({id_ for id_, _ in pairs}, texts, pairs == set(texts.items()))
+            pairs.update(zip(labels, map(to_text, names)))
+    # The most used text comes last and stays, so that one wrong record does not rename its class.
+    texts = {id_: name for id_, name in sorted(pairs, key=pairs.__getitem__) if name}
+    return _Seen({id_ for id_, _ in pairs}, texts, pairs.keys() == texts.items())

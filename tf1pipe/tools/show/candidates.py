@@ -30,7 +30,7 @@ def candidate_tiles(inference: Inference) -> list[Tile]:
     drawn = [tile for tile in tiles if tile]
     if not drawn:
         raise DataError("no sampled record fits any reading.", "Pass --shape and --dtype.", inference.sample.place)
-    return finish(drawn, None, each_alone=True)
+    return [finish([tile], None)[0] for tile in drawn]  # each in its own range
 
 
 def _tile(inference: Inference, field: Field, number: int) -> Tile | None:

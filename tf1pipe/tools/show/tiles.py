@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
-from typing import Sequence
+from typing import Iterable, Mapping, Sequence
 
 import numpy as np
 
 from tf1pipe.errors import DataError
 from tf1pipe.formats.example.json_values import Json
-from tf1pipe.formats.pictures import masks as mask_planes
+from tf1pipe.formats.pictures.decoding import Picture
 from tf1pipe.formats.pictures.resizing import resize_array
 from tf1pipe.formats.pictures.value_ranges import ValueRange, extremes, to_bytes, usual_range
 from tf1pipe.readers.record import Record
 from tf1pipe.schema.decode.numpy_ops import read_values
+from tf1pipe.tools.show.colours import Colour, Colours
+from tf1pipe.tools.show.marks import Box, Fault, Regions, Standard, boxes_and_faults, labels_are_objects, regions_in
 
 TILE_PIXELS = 320
+
+_SHORT_ARRAY = 32  # values
 
 
 @dataclass(frozen=True)
@@ -23,39 +28,83 @@ class Tile:
     title: str
     names: list[str]
     pixels: np.ndarray  # height x width x channels
-    boxes: Sequence[np.ndarray] = ()  # ymin, xmin, ymax, xmax as fractions
-    regions: np.ndarray | None = None  # a number for each pixel; 0 is nothing
+    boxes: Sequence[Box] = ()
+    regions: Regions | None = None
     note: str = ""
     facts: Json = field(default_factory=dict)
+    are_objects: bool = False  # whether the names are those of objects, in which case their order means nothing
+    faults: Sequence[Fault] = ()
+    colours: Mapping[str, Colour] = field(default_factory=dict)  # of its classes, once it is finished
+
+    @property
+    def mask_names(self) -> list[str]:
+        return list(self.regions.names.values()) if self.regions else []
+
+    @property
+    def caption_parts(self) -> list[tuple[str, str]]:
+        """Each class as the caption has it, with its words there. Only objects are counted."""
+        if not self.are_objects:
+            return [(name, name) for name in self.names]
+        return [(name, name if count == 1 else f"{count} x {name}") for name, count in Counter(self.names).items()]
+
+    @property
+    def caption_start(self) -> str:
+        """A number alone would read as the record's."""
+        are_numbers = self.names and not "".join(self.names).strip("-.0123456789")
+        return "label " if are_numbers else ""
+
+    @property
+    def caption(self) -> str:
+        return self.caption_start + ", ".join(words for _, words in self.caption_parts)
 
 
-def tile_of(record: Record, side: int) -> Tile:
-    decoder, schema = record._decoder._replace(keeps_encoded=False, resize=None), record._decoder.schema
+def tile_of(record: Record, side: int, standard: Standard) -> Tile:
+    schema = record._decoder.schema
     if schema.image is None:
         raise DataError("these records hold no picture.", "Name its key with image_key.")
-    images = read_values(schema.image, record._example, decoder.limits)
-    image = decoder.pixels(schema.image, images[0])
-    pixels = shrunk(image, side)
-    boxes, masks = record.boxes, record.masks
-    if boxes is not None and (boxes > 2).any():
-        boxes = boxes / np.tile(image.shape[:2], 2)
-    regions = None
-    if masks is not None and masks.size and schema.masks:
-        regions = regions_of(masks, schema.masks.many, pixels.shape[:2])
-    facts = {"place": str(record._place), "features": record._small_features}
-    title, note = f"#{record._number + 1}", _what_is_left_out(len(images), image)
-    return Tile(title, record.label_names, pixels, [] if boxes is None else list(boxes), regions, note, facts)
+    images = read_values(schema.image, record._example, record._decoder.limits)
+    shape = images[0].shape
+    # A large JPEG is decoded much faster if the decoder knows that it is to be shrunk.
+    size = _fitted(shape, side) if isinstance(images[0], Picture) and max(shape[:2]) > side else None
+    pixels = shrunk(record._decoder._replace(keeps_encoded=False, resize=size).pixels(schema.image, images[0]), side)
+    stored_size = (*shape, 1, 1)[max(len(shape) - 3, 0) :][:2]
+    boxes, faults = boxes_and_faults(record, stored_size, standard)
+    return Tile(
+        title=f"#{record._number + 1}",
+        names=record.label_names,
+        pixels=pixels,
+        boxes=boxes,
+        regions=regions_in(record, (pixels.shape[0], pixels.shape[1])),
+        note=", ".join([*_array_label(record), *_what_is_left_out(len(images), shape)]),
+        facts={"place": str(record._place), "size": stored_size, "features": record._small_features},
+        are_objects=labels_are_objects(schema),
+        faults=faults,
+    )
 
 
-def _what_is_left_out(pictures: int, first: np.ndarray) -> str:
+def _array_label(record: Record) -> list[str]:
+    """A label that is one short array, such as a captcha's raw bytes, has no classes but is worth reading."""
+    label = record.label
+    if (
+        not record._decoder.has_array_label(label)
+        or label.ndim != 1
+        or label.dtype == object
+        or label.size > _SHORT_ARRAY
+    ):
+        return []
+    values = [f"{value:g}" if isinstance(value, float) else str(value) for value in label.tolist()]
+    return [f"label [{', '.join(values)}]"]
+
+
+def _what_is_left_out(pictures: int, shape: Sequence[int]) -> list[str]:
     notes = []
     if pictures > 1:
         notes.append(f"first of {pictures}")
-    if first.ndim > 3:
-        notes.append(f"first of {len(first)}")
-    if first.ndim >= 3 and first.shape[-1] > 4:
-        notes.append(f"3 of {first.shape[-1]} channels")
-    return ", ".join(notes)
+    if len(shape) > 3:
+        notes.append(f"first of {shape[0]}")
+    if len(shape) >= 3 and shape[-1] > 4:
+        notes.append(f"3 of {shape[-1]} channels")
+    return notes
 
 
 def shrunk(image: np.ndarray, side: int) -> np.ndarray:
@@ -65,34 +114,53 @@ def shrunk(image: np.ndarray, side: int) -> np.ndarray:
         raise DataError(f"the picture is empty: its shape is {image.shape}.")
     image = np.atleast_3d(image[(0,) * (image.ndim - 3)] if image.ndim > 3 else image)
     image = image[..., :3] if image.shape[2] > 4 else image
-    scale = side / max(image.shape[:2])
-    size = max(round(image.shape[0] * scale), 1), max(round(image.shape[1] * scale), 1)
-    return resize_array(image, size) if scale < 1 else image
+    return resize_array(image, _fitted(image.shape, side)) if max(image.shape[:2]) > side else image
 
 
-def finish(tiles: Sequence[Tile], value_range: ValueRange | None, each_alone: bool = False) -> list[Tile]:
-    """The tiles as 8-bit grey or RGB with their masks tinted in. Other dtypes share one range."""
-    wide = [tile.pixels for tile in tiles if tile.pixels.dtype != np.uint8]
-    shared = value_range or (usual_range(extremes(wide), wide[0].dtype) if wide else (0, 255))
-    finished = []
-    for tile in tiles:
+def _fitted(shape: Sequence[int], side: int) -> tuple[int, int]:
+    scale = side / max(shape[:2])
+    return max(round(shape[0] * scale), 1), max(round(shape[1] * scale), 1)
+
+
+def _shared_range(pictures: Iterable[np.ndarray]) -> ValueRange:
+    """One range for all the pictures that are not 8-bit."""
+    found, dtypes = [], []
+    for pixels in pictures:
+        if pixels.dtype != np.uint8:
+            found.append(np.array(extremes([pixels]) or ()))
+            dtypes.append(pixels.dtype)
+    return usual_range(extremes(found), dtypes[0]) if dtypes else (0, 255)
+
+
+class Finisher:
+    """Makes tiles 8-bit grey or RGB, and gives their classes colours that hold for them all."""
+
+    def __init__(self, given: ValueRange | None, pictures: Iterable[np.ndarray]) -> None:
+        """Unless a range is ``given``, it is that of the ``pictures``, and those of 8 bits stay as they are."""
+        self._is_given, self._range = given is not None, given or _shared_range(pictures)
+        self._colours = Colours()
+
+    def __call__(self, tile: Tile) -> Tile:
         pixels = tile.pixels
-        if value_range or pixels.dtype != np.uint8:
-            pixels = to_bytes(pixels, usual_range(extremes([pixels]), pixels.dtype) if each_alone else shared)
-        finished.append(replace(tile, pixels=_tinted(_over_checks(pixels), tile.regions)))
-    return finished
+        if self._is_given or pixels.dtype != np.uint8:
+            pixels = to_bytes(pixels, self._range)
+        colours = {name: self._colours[name] for name in [*tile.mask_names, *tile.names]}
+        return replace(tile, pixels=_over_checks(pixels), colours=colours)
 
 
-def regions_of(masks: np.ndarray, per_object: bool, size: tuple[int, ...]) -> np.ndarray | None:
-    plane = mask_planes.numbered(masks) if per_object and masks.ndim > 2 else masks
-    if plane.ndim == 3:
-        plane = plane[..., :3].astype(np.int64) @ np.array([1, 7, 49])[: plane.shape[2]]
-    if plane.ndim != 2:
-        return None
-    rows, columns = ((np.arange(new) + 0.5) * old // new for new, old in zip(size, plane.shape))
-    return (
-        np.nan_to_num(plane[np.ix_(rows.astype(int), columns.astype(int))].astype(np.float64)).round().astype(np.int64)
-    )
+def finish(tiles: Sequence[Tile], value_range: ValueRange | None) -> list[Tile]:
+    return list(map(Finisher(value_range, (tile.pixels for tile in tiles)), tiles))
+
+
+def mask_layer(regions: Regions, colours: Mapping[str, Colour]) -> np.ndarray:
+    """RGBA to lay over the picture. Each region has a solid edge, so that neighbours of one class stay apart."""
+    numbers, at = np.unique(regions.plane, return_inverse=True)
+    table = [(*colours[regions.names[number]], 128) if number else (0, 0, 0, 0) for number in numbers.tolist()]
+    layer: np.ndarray = np.array(table, np.uint8)[at.reshape(regions.plane.shape)]
+    plane, padded = regions.plane, np.pad(regions.plane, 1, "edge")
+    neighbours = [padded[:-2, 1:-1], padded[2:, 1:-1], padded[1:-1, :-2], padded[1:-1, 2:]]
+    layer[(plane != 0) & np.any([plane != one for one in neighbours], axis=0), 3] = 255
+    return layer
 
 
 def _over_checks(pixels: np.ndarray) -> np.ndarray:
@@ -101,10 +169,3 @@ def _over_checks(pixels: np.ndarray) -> np.ndarray:
     rows, columns = np.indices(pixels.shape[:2]) // max(max(pixels.shape[:2]) // 16, 1)
     checks, alpha = (200 + (rows + columns) % 2 * 40)[..., None], pixels[..., -1:] / 255
     return (pixels[..., :-1] * alpha + checks * (1 - alpha)).round().astype(np.uint8)
-
-
-def _tinted(pixels: np.ndarray, regions: np.ndarray | None) -> np.ndarray:
-    if regions is None:
-        return pixels
-    colours = np.array(mask_planes.PALETTE).reshape(-1, 3)[(regions - 1) % 255 + 1]
-    return np.where(regions[..., None] != 0, pixels * 0.5 + colours * 0.5, pixels).round().astype(np.uint8)
