@@ -36,6 +36,30 @@ def runner_threads(graph: Graph) -> Counter[Operation]:
     return Counter(getattr(op, "op", op) for runner in runners.values() for op in runner.enqueue_ops)
 
 
+def register_loose_runners(graph: Graph) -> None:
+    """Add a runner to the graph for each that was made to be started by hand, if its queue has only one enqueue.
+
+    Such a runner is known by the operation that it made to cancel its enqueues.
+    """
+    tf = tensorflow()
+    cancels = [op for op in graph.get_operations() if op.type == "QueueCloseV2" and _made_by_runner(op)]
+    registered = {op for run in runner_threads(graph) for op in _wrapped(run)}
+    for cancel in cancels:
+        ops = [op for op in users(cancel.inputs[0]) if _enqueues(op)]
+        if len(ops) == 1 and ops[0] not in registered:
+            with graph.as_default():
+                tf.train.add_queue_runner(tf.train.QueueRunner(tf.QueueBase([], None, None, cancel.inputs[0]), ops))
+
+
+def _made_by_runner(op: Operation) -> bool:
+    is_cancel = op.get_attr("cancel_pending_enqueues")
+    return is_cancel and any(tuple(frame)[0].endswith("queue_runner_impl.py") for frame in op.traceback)
+
+
+def _wrapped(run: Operation) -> list[Operation]:
+    return ancestors([run], stop=lambda op: op.type not in _WRAPPERS)
+
+
 def enqueues_of(queue: Operation, threads: Counter[Operation]) -> list[tuple[Enqueue, int]]:
     """Each way into the queue, with the number of threads that repeat it."""
     ops = sorted({op for op in users(queue.outputs[0]) if _enqueues(op)}, key=lambda op: op._id)
@@ -43,7 +67,7 @@ def enqueues_of(queue: Operation, threads: Counter[Operation]) -> list[tuple[Enq
         raise refusal(queue, "nothing in the graph fills this queue. Add an enqueue, and a QueueRunner for it.")
     counts: Counter[Operation] = Counter()
     for run, number in threads.items():
-        wrapped = ancestors([run], stop=lambda op: op.type not in _WRAPPERS)
+        wrapped = _wrapped(run)
         reached = [op for op in ops if op in wrapped]
         if len(reached) > 1:
             raise refusal(reached[1], "one run enqueues twice here. Stack the values, and use one enqueue_many.")

@@ -46,6 +46,11 @@ class Work:
     def is_endless(self) -> bool:
         return self.limit is None and all(take.queue.is_endless for take in self.takes)
 
+    @property
+    def is_generator(self) -> bool:
+        """Whether Python itself makes the records, and so may say when they have ended."""
+        return self.calls_python and not self.takes
+
     def upstream(self) -> Iterator[Work]:
         """This work and all that leads to it."""
         yield self
@@ -62,6 +67,10 @@ class Reader:
     header_bytes: int = 0
     footer_bytes: int = 0
     hop_bytes: int = 0
+
+    @property
+    def has_one_record_a_file(self) -> bool:
+        return self.kind in ("whole", "identity")
 
 
 @dataclass(frozen=True)

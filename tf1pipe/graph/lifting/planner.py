@@ -26,7 +26,6 @@ _READERS = {
     "WholeFileReaderV2": "whole",
     "IdentityReaderV2": "identity",
 }
-_ONE_RECORD_A_FILE = ("whole", "identity")
 
 
 def plan_of(tensors: Sequence[Tensor]) -> Work:
@@ -113,7 +112,8 @@ class _Planner:
         for feed in feeds:
             sources = tuple((_source_of(take), len(take.ops)) for take in feed.work.takes)
             form = (feed.many, bool(feed.keep), feed.keeps_rows)
-            branches.setdefault((sources, feed.work.counters, form), []).append(feed)
+            generator = feed.op if feed.work.is_generator else ""  # each may end at a time of its own
+            branches.setdefault((sources, feed.work.counters, form, generator), []).append(feed)
         shuffles = op.type == "RandomShuffleQueueV2"
         self._queues[op] = Queue(
             op=op.name,
@@ -141,7 +141,7 @@ class _Planner:
             if take.queue.op in takers:
                 raise self._shared(takers[take.queue.op], take)
             takers[take.queue.op] = take
-            if take.reader and take.reader.kind not in _ONE_RECORD_A_FILE:
+            if take.reader and not take.reader.has_one_record_a_file:
                 if take.reader_op in takers:
                     op = self._graph.get_operation_by_name(take.ops[0])
                     raise refusal(op, "this reader reads from two queues, and mixes their files. Make one for each.")
@@ -176,7 +176,7 @@ def _source_of(take: Take) -> Hashable:
 
 def _read_in_turn(first: Take, second: Take) -> bool:
     """Two readers of many records a file would each keep to a file of their own."""
-    return first.reader is None or first.reader.kind in _ONE_RECORD_A_FILE or first.reader_op == second.reader_op
+    return first.reader is None or first.reader.has_one_record_a_file or first.reader_op == second.reader_op
 
 
 def _check_no_queue(op: Operation, types: list[str]) -> None:
