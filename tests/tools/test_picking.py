@@ -1,12 +1,13 @@
 """``--records``, ``--exclude-records`` and ``--label`` on the commands that take them, and on ``load``."""
 
+import json
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import tf1pipe
-from tests.data import encoded, folder_bytes, lines, manifest, opened, picture, raw, write
+from tests.data import cifar, encoded, folder_bytes, lines, manifest, opened, picture, raw, read_payloads, write
 from tf1pipe.parallel import ranges, workers
 from tf1pipe.tools.dump import job
 from tf1pipe.tools.dump.folder import Folder
@@ -92,7 +93,43 @@ def test_folders_and_the_range_go_by_the_chosen_records(cli, here):
     assert lines("out/labels.txt") == ["00000/2.jpg 1", "00001/4.jpg 3", "00002/5.jpg 4"]
 
 
-@pytest.mark.parametrize("command", [["dump", "-o", "out"]])
+@pytest.mark.parametrize("flags, numbers", CHOICES)
+def test_cat(cli, records, flags, numbers):
+    assert [json.loads(line)["id"] for line in cli("cat", "a", "b", *flags).out.splitlines()] == [[n] for n in numbers]
+
+
+@pytest.mark.parametrize("flags, numbers", CHOICES[:3])
+def test_convert_copies_the_chosen_records_byte_for_byte(cli, records, flags, numbers):
+    stored = read_payloads("a") + read_payloads("b")
+    cli("convert", "a", "b", "-o", "out.tfrecord", *flags)
+    assert read_payloads("out.tfrecord") == [stored[n - 1] for n in numbers]
+    cli("convert", "a", "b", "-o", "out.npz", *flags)
+    with np.load("out.npz") as arrays:
+        assert np.array_equal(arrays["images"], [picture(n) for n in numbers])
+        assert arrays["labels"].tolist() == [(n - 1) % 3 for n in numbers]
+
+
+def test_convert_and_cat_get_past_a_record_that_is_no_example(cli, records):
+    stored = read_payloads("a")
+    write("a", [*stored[:4], b"\xff", *stored[5:]])
+    assert "--exclude-records 5" in cli("cat", "a", "--label", "dog", status=1).err
+    assert "record 5" in cli("convert", "a", "--label", "dog", "-o", "out", status=1).err
+    cli("convert", "a", "--exclude-records", 5, "-o", "out")
+    assert read_payloads("out") == stored[:4] + stored[5:]
+
+
+@pytest.mark.parametrize("source", [["data_batch_1.bin"], ["data_batch_1.bin", "--engine", "queue"], ["in.npz"]])
+def test_convert_chooses_among_other_sources(cli, source):
+    images, labels = cifar("data_batch_1.bin", 14)
+    np.savez("in.npz", images=images, labels=labels.ravel())
+    assert "has 14 records" in cli("convert", *source, "-o", "out", "--records", "2,15", status=1).err
+    assert "labels 0, 1, 2" in cli("convert", *source, "-o", "out", "--label", "cow", status=1).err
+    assert not Path("out").exists()
+    cli("convert", *source, "-o", "out", "--records", "2-13", "--exclude-records", 3, "--label", 7, "--label", 0)
+    assert np.array_equal(tf1pipe.load("out")[0], images[[1, 11, 12]])
+
+
+@pytest.mark.parametrize("command", [["dump", "-o", "out"], ["convert", "-o", "out"], ["cat"]])
 def test_what_the_files_lack_stops_a_command_before_it_writes(cli, records, command):
     for flags, message in [
         (["--records", "3,31"], "the 2 files have 30 records"),

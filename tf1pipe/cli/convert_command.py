@@ -6,11 +6,12 @@ import argparse
 import re
 
 from tf1pipe.cli import console, options
-from tf1pipe.errors import Place, counted, printable
+from tf1pipe.errors import Place, UsageError, counted, printable
 from tf1pipe.parallel.workers import Parallelism
 from tf1pipe.tools.convert.conversion import Conversion
 from tf1pipe.tools.convert.importers.detection import ALIASES, KINDS, SourceOptions, open_dataset
 from tf1pipe.tools.convert.packing import Packer
+from tf1pipe.tools.convert.relabel.job import Relabelling
 from tf1pipe.writing.plan import Plan
 
 parse = options.parse
@@ -40,6 +41,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     output.add_argument("--compression", type=str.lower, choices=["none", "gzip", "zlib"], help="of the files")
     output.add_argument("--shuffle", action="store_true", help="the records, on disk")
     output.add_argument("--seed", type=options.whole, default=0, help="of the split and the shuffle (default: 0)")
+    mending = parser.add_argument_group("mending records by a dump's list")
+    mending.add_argument("--relabel", metavar="LIST", help="an edited labels.txt; a record with no line is left out")
+    mending.add_argument("--keep-unlisted", action="store_true", help="keep the records that LIST has no line for")
+    options.add_selection(parser)
     options.add_meaning(parser)
     options.add_limits(parser)
     options.add_workers(parser)
@@ -49,9 +54,12 @@ def run(args: argparse.Namespace) -> int:
     plan = Plan(args.output, args.shards, args.split, args.compression, args.shuffle, args.seed)
     limits, in_graph = options.limits_of(args), args.engine == "queue"
     layout = args.label_column, args.label_bytes, args.header_bytes
-    dataset = open_dataset(args.files, SourceOptions(args.kind, options.overrides_of(args), limits, *layout, in_graph))
+    source = SourceOptions(args.kind, options.overrides_of(args), limits, *layout, in_graph, options.selection_of(args))
+    relabelling = _relabelling(args)
+    dataset = open_dataset(args.files, source, relabelling.apply if relabelling else None)
+    named = [*options.named_files(args), *(relabelling.inputs if relabelling else ())]
     packer = Packer(args.encode, args.resize, args.channels, limits)
-    conversion = Conversion(dataset, plan, packer, args.overwrite, args.skip_bad, options.named_files(args))
+    conversion = Conversion(dataset, plan, packer, args.overwrite, args.skip_bad, named)
     console.status_printer(args.quiet)(printable(f"source: {dataset.description}"))
     if in_graph:
         console.import_tensorflow_quietly()
@@ -62,7 +70,17 @@ def run(args: argparse.Namespace) -> int:
         files = Place(paths[0]) if len(paths) == 1 else f"{len(paths)} files, {Place(paths[0])} to {Place(paths[-1])}"
         skipped = f"; skipped {counted(conversion.skipped, 'bad item')}" if conversion.skipped else ""
         print(f"Wrote {counted(sum(counts.values()), 'record')} to {files}{skipped}.")
+        for line in relabelling.outcome.lines() if relabelling else ():
+            print(line)
     return 0
+
+
+def _relabelling(args: argparse.Namespace) -> Relabelling | None:
+    if args.relabel is not None:
+        return Relabelling(args.relabel, args.label_column, args.keep_unlisted)
+    if args.keep_unlisted:
+        raise UsageError("--keep-unlisted is about the lines of a list. Pass that with --relabel.")
+    return None
 
 
 def _shards(text: str) -> int | str:

@@ -59,7 +59,7 @@ class Conversion:
         is_as_stored = inference is not None and not self.packer.changes_pictures
         # Going by way of records gives every kind of source, and the shuffle, to this output too.
         with Staging(self.plan.path) as staging:
-            if inference and is_as_stored and not self.plan.shuffle:
+            if inference and is_as_stored and self.dataset.is_whole and not self.plan.shuffle:
                 sources = resolve(self.dataset.inputs)
             else:
                 self.packer = self.packer if is_as_stored else self.packer._replace(encode="raw")

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import difflib
-from typing import Iterator, Sequence
+from functools import partial
+from typing import Callable, Iterator, Sequence
 
 from tf1pipe.errors import DataError, Place, counted, printable, warn
 from tf1pipe.files.sources import Source
 from tf1pipe.formats.reading import read_chunks
-from tf1pipe.formats.tfrecord.chunks import Chunk
 from tf1pipe.schema.decode.decoder import Decoder
 from tf1pipe.tools.selection.model import Selection
 from tf1pipe.tools.selection.positions import Positions
@@ -30,24 +30,16 @@ def check_selection(selection: Selection, sources: Sequence[Source], decoder: De
         raise DataError("no record matches a label, as none were found.", "Name their key with --label-key.", place)
     _warn_of_two_meanings(selection, decoder)
     survey = _survey(selection, sources, decoder)
-    if survey is None:
-        return
-    total = ("it has " if place else f"the {len(sources)} files have ") + counted(survey.records, "record")
-    for fault in survey.faults(total):
-        if not (lenient and survey.has_match):
-            raise fault.at(place)
-        warn(str(fault.at(place)))
-    for positions in filter(None, (selection.records, selection.excluded)):
-        if positions.furthest_start < survey.records < positions.needed:
-            warn(str(DataError(f"the range ends after the last record: {total}.", place=place)))
+    if survey is not None:
+        survey.judge("it has" if place else f"the {len(sources)} files have", place, lenient)
 
 
-def _survey(selection: Selection, sources: Sequence[Source], decoder: Decoder) -> _Survey | None:
+def _survey(selection: Selection, sources: Sequence[Source], decoder: Decoder) -> Survey | None:
     """None if the files are damaged or empty, which the work itself reports in its turn."""
-    survey = _Survey(selection, decoder)
+    survey = Survey(selection)
     try:
         for chunk in (chunk for source in sources for chunk in read_chunks(source, decoder.limits)):
-            survey.add(chunk)
+            survey.add(chunk.size, partial(tags_in, decoder, chunk))
             if survey.has_seen_enough():
                 break
     except DataError:
@@ -55,22 +47,35 @@ def _survey(selection: Selection, sources: Sequence[Source], decoder: Decoder) -
     return survey if survey.records else None
 
 
-class _Survey:
-    def __init__(self, selection: Selection, decoder: Decoder) -> None:
-        self.selection, self.decoder = selection, decoder
+class Survey:
+    """What has been seen of the things that a selection names."""
+
+    def __init__(self, selection: Selection) -> None:
+        self.selection = selection
         self.records, self.has_match = 0, False
         self._unseen = set(selection.labels)
         self._tags: set[Tag] = set()
 
-    def add(self, chunk: Chunk) -> None:
-        mask = self.selection.by_position(self.records, chunk.size)
-        self.records += chunk.size
+    def add(self, count: int, read_tags: Callable[[], Sequence[list[Tag] | DataError]]) -> None:
+        """The next ``count`` records. Their labels are read only while they can tell something new."""
+        mask = self.selection.by_position(self.records, count)
+        self.records += count
         if not self.selection.labels:
             self.has_match = self.has_match or bool(mask.any())
         elif self._unseen or (mask.any() and not self.has_match):
-            for is_chosen, tags in zip(mask.tolist(), tags_in(self.decoder, chunk)):
+            for is_chosen, tags in zip(mask.tolist(), read_tags()):
                 if not isinstance(tags, DataError):
                     self._note(tags, is_chosen)
+
+    def judge(self, they_have: str, place: Place | None, lenient: bool = False) -> None:
+        total = f"{they_have} {counted(self.records, 'record')}"
+        for fault in self._faults(total):
+            if not (lenient and self.has_match):
+                raise fault.at(place)
+            warn(str(fault.at(place)))
+        for positions in filter(None, (self.selection.records, self.selection.excluded)):
+            if positions.furthest_start < self.records < positions.needed:
+                warn(str(DataError(f"the range ends after the last record: {total}.", place=place)))
 
     def _note(self, tags: list[Tag], is_chosen: bool) -> None:
         if len(self._tags) < _MOST_KEPT:
@@ -84,7 +89,7 @@ class _Survey:
         needed = max(selection.excluded.needed, selection.records.needed if selection.records else 0)
         return self.has_match and not self._unseen and self.records >= needed
 
-    def faults(self, total: str) -> Iterator[DataError]:
+    def _faults(self, total: str) -> Iterator[DataError]:
         selection = self.selection
         for verb, positions in (("Choose", selection.records or Positions()), ("Exclude", selection.excluded)):
             if positions.furthest_start >= self.records:
@@ -99,7 +104,7 @@ class _Survey:
 
     def _labels_there_are(self, asked: str, total: str) -> str:
         if not self._tags:
-            return "The records' labels are arrays, or empty. --label-key names another key."
+            return "The labels are arrays, empty or absent. --label-key names another key."
         tags = sorted(self._tags, key=_in_order)
         listed = ", ".join(name if value == name else f"{value} ({name})" for value, name in tags[:_MOST_LISTED])
         more = " and more, which 'tf1pipe inspect' counts" if len(tags) > _MOST_LISTED else ""

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import Callable, Iterator, Sequence
+from typing import Callable, Iterator, NamedTuple, Sequence
 
 import numpy as np
 
-from tf1pipe.errors import DataError
+from tf1pipe.errors import DataError, Place
 from tf1pipe.files.limits import Limits
 from tf1pipe.files.sources import Source, check_unchanged
 from tf1pipe.formats.reading import check_counts, read_chunks
@@ -23,6 +23,33 @@ from tf1pipe.tools.selection.tags import tags_in
 Read = Callable[[Source, Limits], Iterator[Chunk]]
 
 _MOST_RUNS = 32  # in a chunk. With more, checking the records between them costs less than checking each run apart.
+
+
+class Stored(NamedTuple):
+    """A record as it is in its file."""
+
+    position: int
+    place: Place
+    payload: bytes
+    fault: DataError | None = None  # its label cannot be read, so whether it is chosen is not known
+
+
+def read_stored(
+    selection: Selection, decoder: Decoder, sources: Sequence[Source], read: Read = read_chunks
+) -> Iterator[Stored]:
+    """The chosen records, for a caller that only copies them. The schema matters only to a choice by label."""
+    for _, number, chunk in numbered_chunks(sources, decoder.limits, selection.stop, read):
+        rows = np.flatnonzero(selection.by_position(number, chunk.size)).tolist()
+        if not rows:
+            continue
+        payloads = chunk.payloads()
+        labels = tags_in(decoder, chunk) if selection.labels else None
+        for at in rows:
+            tags = [] if labels is None else labels[at]
+            if isinstance(tags, DataError):
+                yield Stored(number + at, chunk.place(at), payloads[at], tags)
+            elif labels is None or selection.by_label(tags):
+                yield Stored(number + at, chunk.place(at), payloads[at])
 
 
 def read_chosen(

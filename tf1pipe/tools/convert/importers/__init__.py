@@ -28,3 +28,4 @@ class Dataset(NamedTuple):
     total: int | None = None
     inference: Inference | None = None  # about the payloads, if they are records already
     has_files: bool = False  # whether the items name picture files
+    is_whole: bool = True  # whether the items are all that the inputs hold, unchanged

@@ -20,9 +20,11 @@ from tf1pipe.schema.overrides import Overrides
 from tf1pipe.tools.convert.importers import Dataset
 from tf1pipe.tools.convert.importers.arrays import array_dataset
 from tf1pipe.tools.convert.importers.binaries import fixed_dataset, idx_dataset
+from tf1pipe.tools.convert.importers.choosing import chosen_items
 from tf1pipe.tools.convert.importers.folders import folder_dataset
 from tf1pipe.tools.convert.importers.lists import list_dataset
-from tf1pipe.tools.convert.importers.records import record_dataset
+from tf1pipe.tools.convert.importers.records import Edit, record_dataset
+from tf1pipe.tools.selection.model import Selection
 
 KINDS = ("cifar10", "cifar100", "fixed", "idx", "folder", "list", "arrays", "tfrecord")
 ALIASES = {"cifar": "cifar", "csv": "list", "tsv": "list", "npz": "arrays", "npy": "arrays", "tfrecords": "tfrecord"}
@@ -38,17 +40,26 @@ class SourceOptions(NamedTuple):
     label_bytes: int = 1
     header_bytes: int = 0
     in_graph: bool = False
+    selection: Selection = Selection()
 
 
-def open_dataset(names: Sequence[str], options: SourceOptions) -> Dataset:
+def open_dataset(names: Sequence[str], options: SourceOptions, edit: Edit | None = None) -> Dataset:
+    """``edit`` is for the records that a dump would read, numbered as it would number them."""
     kind = ALIASES.get(options.kind or "", options.kind)
     if kind is None and options.in_graph:
         kind = "cifar"
     kind = kind or _kind_of_all(names)
     if options.in_graph and kind not in ("cifar", "cifar10", "cifar100", "fixed"):
         raise UsageError("the queue engine reads CIFAR and other fixed-length records. Use 'tf1pipe convert'.")
-    if kind == "tfrecord":
-        return record_dataset(resolve(names), options.given, options.limits)
+    if edit and (options.in_graph or kind in ("fixed", "folder", "list", "arrays")):
+        remedy = "Pass the files that were dumped. To make records of a dump's pictures, pass its list alone."
+        raise UsageError(f"--relabel changes record, CIFAR or IDX files, read with the direct engine. {remedy}")
+    if kind == "tfrecord" or edit:
+        return record_dataset(resolve(names), options.given, options.limits, options.selection, edit)
+    return chosen_items(_other_dataset(names, kind, options), options.selection)
+
+
+def _other_dataset(names: Sequence[str], kind: str, options: SourceOptions) -> Dataset:
     if options.given.layout == "whc":
         raise UsageError("layout whc is for record files whose feature lists hold columns. Pass hwc or chw.")
     label_map = _label_map(options.given)

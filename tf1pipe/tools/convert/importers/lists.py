@@ -20,7 +20,7 @@ from tf1pipe.tools.convert.importers.arrays import read_npy
 from tf1pipe.tools.convert.importers.classes import ids_from_map, names_for_ids, numbers_are_names
 from tf1pipe.tools.convert.importers.dumps import dumped_class_names
 from tf1pipe.tools.convert.importers.folders import size_of
-from tf1pipe.tools.convert.importers.tables import Quoted, Row, read_table
+from tf1pipe.tools.convert.importers.tables import Quoted, Row, plain_cell, read_table
 
 
 def list_dataset(lists: Sequence[str], label_column: str | None, label_map: LabelMap | None) -> Dataset:
@@ -126,21 +126,12 @@ def _warn_of_unlabelled(rows: Sequence[tuple[str, Row]]) -> None:
 
 
 def _plain(path: str, row: Row, separator: str) -> Row:
-    """Undo a spreadsheet's ways of writing a number or a name, and stop where they are ambiguous."""
     if separator == " " or not row.labels:
         return row
-    word = re.sub(r"^'(?=[-\d])", "", unicodedata.normalize("NFKC", row.labels[0]).replace("\N{MINUS SIGN}", "-"))
-    if re.fullmatch(r"-?\d{1,3}( \d{3})+(,\d+)?", word) and " " not in row.labels[0]:
-        word = word.replace(" ", "")  # the thousands were set apart by narrow or no-break spaces
-    grouped = r"-?[1-9]\d{0,2}(,\d{3})+" if separator == "," else r"-?[1-9]\d{0,2}([,.]\d{3})+"
-    if re.fullmatch(grouped, word) and ("," in word or separator == ";"):
-        cause = f"line {row.line}: {word!r} could be a whole number or a fraction."
-        raise DataError(cause, "Write numbers with no thousands separator and with a decimal point.", Place(path))
-    word = re.sub(r"^(-?\d+),(\d+)$", r"\1.\2", word)
-    if re.fullmatch(r"(?i)-?[\d.]+e\+?\d\d?", word) and NUMBER.fullmatch(word) and float(word).is_integer():
-        word = str(int(float(word)))
-    name = unicodedata.normalize("NFC", row.labels[0]).replace("\N{NO-BREAK SPACE}", " ")
-    return row._replace(labels=[word if NUMBER.fullmatch(word) else name])
+    try:
+        return row._replace(labels=[plain_cell(row.labels[0], separator)])
+    except DataError as error:
+        raise DataError(f"line {row.line}: {error.cause}", error.remedy, Place(path)) from None
 
 
 def _converted(row: Row, kind: type, listed_in: str) -> list[str] | np.ndarray:

@@ -6,10 +6,11 @@ import csv
 import io
 import json
 import re
+import unicodedata
 from typing import NamedTuple
 
 from tf1pipe.errors import DataError, Place, UsageError, printable
-from tf1pipe.files.text import read_text
+from tf1pipe.files.text import NUMBER, read_text
 from tf1pipe.schema.infer import keys
 from tf1pipe.tools.convert.importers.folders import PICTURE_ENDING
 
@@ -17,7 +18,7 @@ _ENDING = rf"(?:{PICTURE_ENDING}|\.npy)"
 _IS_FILE = re.compile(rf"(?is).*{_ENDING}")
 _WORD = r'"(?:[^"\\]|\\.)*"|[^\s"]+'
 _LINE = re.compile(rf'(?i)("[^"]+"|.+?{_ENDING}|\S+)((?:\s+(?:{_WORD}))*)')
-_PATH_WORDS = {"path", "file", "filename", "filepath", "image", "img", "picture"}
+PATH_WORDS = {"path", "file", "filename", "filepath", "image", "img", "picture"}
 
 
 class Quoted(str):
@@ -45,6 +46,21 @@ def read_table(path: str, label_column: str | None) -> Table:
     if not rows:
         raise DataError("it lists no pictures.", "Each line needs a picture's path, then its label.", Place(path))
     return Table(rows, separator)
+
+
+def plain_cell(cell: str, separator: str) -> str:
+    """Undo a spreadsheet's ways of writing a number or a name, and stop where they are ambiguous."""
+    word = re.sub(r"^'(?=[-\d])", "", unicodedata.normalize("NFKC", cell).replace("\N{MINUS SIGN}", "-"))
+    if re.fullmatch(r"-?\d{1,3}( \d{3})+(,\d+)?", word) and " " not in cell:
+        word = word.replace(" ", "")  # the thousands were set apart by narrow or no-break spaces
+    grouped = r"-?[1-9]\d{0,2}(,\d{3})+" if separator == "," else r"-?[1-9]\d{0,2}([,.]\d{3})+"
+    if re.fullmatch(grouped, word) and ("," in word or separator == ";"):
+        cause = f"{word!r} could be a whole number or a fraction."
+        raise DataError(cause, "Write numbers with no thousands separator and with a decimal point.")
+    word = re.sub(r"(?i)^(-?\d+),(\d+(e[-+]?\d+)?)$", r"\1.\2", word)
+    if re.fullmatch(r"(?i)-?[\d.]+e\+?\d\d?", word) and NUMBER.fullmatch(word) and float(word).is_integer():
+        word = str(int(float(word)))
+    return word if NUMBER.fullmatch(word) else unicodedata.normalize("NFC", cell).replace("\N{NO-BREAK SPACE}", " ")
 
 
 class _BadLine(Exception):
@@ -126,7 +142,7 @@ def _first_data(rows: list[list[str]]) -> int:
     first = next((at for at, cells in enumerate(rows[:20]) if any(map(_IS_FILE.fullmatch, cells))), None)
     if first is not None:
         return first
-    has_header = rows and any(keys.words(cell) and set(keys.words(cell)) <= _PATH_WORDS for cell in rows[0])
+    has_header = rows and any(keys.words(cell) and set(keys.words(cell)) <= PATH_WORDS for cell in rows[0])
     return 1 if has_header else 0
 
 
