@@ -13,7 +13,7 @@ import tf1pipe
 from tests.data import CORPUS, encoded, frame_offsets, needs_corpus, picture, raw, tutorial, write
 from tests.processes import peak_memory
 from tests.tools.shown import GOOD, HOSTILE, Page, detection
-from tf1pipe.tools.show import census, choosing, gallery
+from tf1pipe.tools.show import census, choosing, legend
 from tf1pipe.tools.show.commands import Commands
 
 
@@ -65,6 +65,7 @@ def test_counts_cover_every_file_with_its_own_names(cli):
     cli("show", "x/a", "y/a", "--limit", 1, "-o", "a.html")
     page = Page("a.html")
     assert page.counts == {"cat": 5, "dog": 2} and "1 class in no counted record yak" in page.text
+    assert "1 class is not on this page." in page.texts("header p")
     assert paste(cli, page.commands["dog"]).numbers == [4, 5]
 
 
@@ -112,7 +113,7 @@ def test_commands_hold_no_credentials():
 
 
 def test_a_long_list_of_files_is_not_repeated_for_each_class(cli, monkeypatch):
-    monkeypatch.setattr(gallery, "_MOST_REPEATED", 20)
+    monkeypatch.setattr(legend, "_MOST_REPEATED", 20)
     cli("show", tutorial("a", 4), "--limit", 1, "-o", "a.html")
     page = Page("a.html")
     (start,) = page.texts("aside p code")
@@ -163,6 +164,13 @@ def test_a_sample_is_the_one_that_the_releases_drew(cli):
     assert Page("a.html").numbers == [3, 17, 38, 42]
 
 
+def test_labels_that_are_quantities_are_shown_but_not_counted(cli):
+    cli("show", labelled("a", [at / 8 for at in range(1, 150)]), "--limit", 2, "-o", "a.html")
+    page = Page("a.html")
+    assert page.texts("figcaption") == ["#1 label 0.125", "#2 label 0.25"]
+    assert page.counts == {} and "The labels are quantities" in page.text
+
+
 def test_a_sequence_keeps_its_order_and_objects_are_counted(cli):
     cli("show", labelled("a", [[7, 4, 7, 6], [1, 1, 2, 1]]), "-o", "a.html")
     assert Page("a.html").texts("figcaption") == ["#1 label 7, 4, 7, 6", "#2 label 1, 1, 2, 1"]
@@ -197,7 +205,8 @@ def test_boxes_in_pixels_are_judged_by_the_stored_size(cli):
     boxes = [(100.0, 100.0, 500.0, 1800.0), (100.0, 100.0, 700.0, 1800.0)]
     write("a", [detection(at, [(1, "cat", box)], shape=(600, 2000)) for at, box in enumerate(boxes)])
     cli("show", "a", "-o", "a.html")
-    assert list(Page("a.html").faults) == [2] and "inset:16.67% 10.00% 16.67% 5.00%" in Path("a.html").read_text()
+    assert list(Page("a.html").faults) == [2]
+    assert "--x:0.0500;--y:0.1667;--w:0.8500;--h:0.6667" in Path("a.html").read_text()
 
 
 def test_boxes_without_a_label_each_are_marked(cli):
@@ -219,6 +228,9 @@ CAT_AND_DOG = "item { id: 1 name: 'cat' }\nitem { id: 2 name: 'dog' }"
         ("2dog 2dog 2dog 0dog", None, [4]),
         ("1crane 2crane 1crane 2crane", None, []),
         ("1a 1b 1c 1d", None, []),
+        ("1cat 1Cat 1cat 1CAT", None, []),
+        ("1cat " * 4 + "1dog " * 3 + "1emu " * 2, None, [5, 6, 7, 8, 9]),
+        ("1crane " * 9 + "2crane 3cat 4dog " * 3, None, []),
         ("1dog 1dog 1cat 2dog", CAT_AND_DOG, [1, 2]),
         ("2cat 1dog", CAT_AND_DOG, [1, 2]),
         ("1cat 2yak 3emu", CAT_AND_DOG, [2]),

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tests.data import encoded, opened, picture, write
-from tests.tools.shown import GOOD, HOSTILE, detection
+from tests.tools.shown import GOOD, HOSTILE, Page, detection
 
 
 @pytest.fixture(scope="module")
@@ -78,6 +78,18 @@ def test_faults_can_be_filtered_for(show):
     assert titles(page) == ["#4"]
 
 
+def test_a_filter_gives_its_records_as_a_flag_and_says_what_the_page_lacks(show, cli):
+    page = show([detection(at, [(1, "cat", GOOD) if at != 3 else (2, "dog", GOOD)]) for at in range(7)], "--limit", 5)
+    page.locator("#histogram button").first.press("Enter")
+    assert page.inner_text("#shown") == "4 of this page's 5 records match."
+    assert page.inner_text("#numbers") == "--records 1-3,5"
+    assert "The set has 6 with this class: tf1pipe show a --label cat" in page.inner_text("#filtered")
+    cli("show", "a", *page.inner_text("#numbers").split(), "-o", "b.html")
+    assert [f"#{number}" for number in Page("b.html").numbers] == titles(page)
+    page.press("#clear", "Enter")
+    assert len(titles(page)) == 5 and not page.is_visible("#filtered")
+
+
 def test_boxes_and_masks_lie_where_they_are_and_can_be_switched_off(show):
     mask = np.zeros((48, 64), np.uint8)
     mask[36:, :16] = 1
@@ -107,6 +119,8 @@ def test_each_class_has_one_colour_and_every_box_its_name(show):
     tags = page.locator(".name:visible").evaluate_all(read, None)
     assert len(set(legend.values())) == 14 and len(tags) == 30
     assert all(colour == legend[name] for name, colour in tags) and page.evaluate("window.hit") is None
+    page.press("aside [name=names]", "Space")
+    assert page.locator(".name:visible").count() == 0 and page.locator(".box:visible").count() == 30
 
 
 def test_thousands_of_classes_can_be_searched_on_a_phone(show):

@@ -38,6 +38,10 @@ def first_box_fault(boxes: np.ndarray, in_pixels: bool, size: Sequence[int] | No
     for number, box in enumerate(boxes.tolist(), 1):
         fault = box_fault(box, in_pixels, size)
         if fault:
-            sides = "ymin {:g}, xmin {:g}, ymax {:g}, xmax {:g}".format(*box)
-            return f"box {number} ({sides}) {fault}."
+            return about_box(number, box, fault)
     return None
+
+
+def about_box(number: int, box: Sequence[float], fault: str) -> str:
+    sides = "ymin {:g}, xmin {:g}, ymax {:g}, xmax {:g}".format(*box)
+    return f"box {number} ({sides}) {fault}."

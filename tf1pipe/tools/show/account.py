@@ -10,7 +10,7 @@ from tf1pipe.tools.selection.positions import Positions
 from tf1pipe.tools.show.choosing import Chosen, Tally
 from tf1pipe.tools.show.class_texts import Sightings
 
-_MOST_FINDINGS = 20  # of ids with the wrong text
+_MOST_FINDINGS = 4  # of ids with the wrong text
 
 
 class Finding(NamedTuple):
@@ -87,7 +87,7 @@ def _findings(chosen: Chosen) -> list[Finding]:
         findings.append(Finding(printable(f"In {counted(records.count, 'record')}, {why}"), records))
     if wrong[_MOST_FINDINGS:]:
         rest = Sightings.joined([records for records, _ in wrong[_MOST_FINDINGS:]])
-        findings.append(Finding(f"{len(wrong) - _MOST_FINDINGS:,} more pairs of an id and a text disagree.", rest))
+        findings.append(Finding(f"Id and text differ in {counted(len(wrong) - _MOST_FINDINGS, 'more way')}.", rest))
     return findings
 
 

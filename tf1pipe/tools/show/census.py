@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from typing import Mapping
@@ -17,6 +18,8 @@ from tf1pipe.tools.box_warnings import BoxCheck
 from tf1pipe.tools.show.class_texts import MOST_CLASSES, ClassTexts, Sightings
 from tf1pipe.tools.show.marks import Standard, count_fault
 
+_MOST_LEVELS = 100  # of a label with fractions. With more it is a quantity.
+
 
 @dataclass
 class ClassCount:
@@ -31,13 +34,19 @@ class Census:
         self.records = 0
         self.classes: dict[str, ClassCount] = {}
         self.has_more_classes = False
-        self.unused_names = dict(self.schema.class_names)
+        self.has_measures = False
+        self._has_fractions = False
+        self._unused_names = dict(self.schema.class_names)
         self.texts = ClassTexts(self.schema, maps)
         self.unsound_boxes = Sightings()
         self.first_unsound_box: DataError | None = None
 
     def standard(self) -> Standard:
-        return Standard(self._boxes.in_pixels, self.texts, self.texts.disagreements())
+        return Standard(self._boxes.in_pixels, self.texts, self.texts.disagreements(), self.has_measures)
+
+    def unused_names(self) -> list[str]:
+        """The classes that the schema names and no record has."""
+        return [name for _, name in sorted(self._unused_names.items()) if name not in self.classes]
 
     def add(self, span: Span) -> None:
         self.records += span.size
@@ -49,7 +58,7 @@ class Census:
             for label, row, count in zip(*np.unique(span.labels, return_index=True, return_counts=True)):
                 (name,) = decoder.label_names(None, label)
                 self._count(name, span.number + int(row), int(count), int(count))
-                self.unused_names.pop(label.item(), None)
+                self._unused_names.pop(label.item(), None)
             return
         records = map(decoder.check, span.chunk.payloads()) if span.is_uniform else span.checked
         for row, record in enumerate(records):
@@ -59,9 +68,9 @@ class Census:
         number, names = span.number + row, decoder.label_names(record.example, record.label)
         for name, uses in Counter(names).items():
             self._count(name, number, 1, uses)
-        if names and self.unused_names:
+        if names and self._unused_names:
             for label in np.ravel(np.asarray(record.label)).tolist():
-                self.unused_names.pop(label, None)
+                self._unused_names.pop(label, None)
         if self.schema.label_text:
             self.texts.add(span.chunk.source.path, record.example, record.label, number)
         fault = self._box_fault(record, len(names)) if self.schema.boxes else None
@@ -78,9 +87,18 @@ class Census:
 
     def _count(self, name: str, first: int, records: int, uses: int) -> None:
         if name not in self.classes:
-            if len(self.classes) >= MOST_CLASSES:
-                self.has_more_classes = True
-                return
+            self._open_class(name, first)
+        if name in self.classes:
+            self.classes[name].records += records
+            self.classes[name].uses += uses
+
+    def _open_class(self, name: str, first: int) -> None:
+        if self.schema.label and "float" in str(self.schema.label.dtype) and re.match(r"-?\d+\.\d", name):
+            self._has_fractions = True
+        if self.has_measures or (self._has_fractions and len(self.classes) >= _MOST_LEVELS):
+            self.has_measures = True
+            self.classes.clear()
+        elif len(self.classes) >= MOST_CLASSES:
+            self.has_more_classes = True
+        else:
             self.classes[name] = ClassCount(first)
-        self.classes[name].records += records
-        self.classes[name].uses += uses

@@ -111,6 +111,9 @@ class Chosen:
     def __len__(self) -> int:
         return min(len(self._kept), self.choice.most)
 
+    def numbers(self) -> set[int]:
+        return {kept.number for kept in self._in_order()}
+
     def read(self, progress: Callable[[int, Place], None] = lambda records, place: None) -> None:
         """Damage is an error while records are still sought. After that it only ends the count."""
         check_selection(self.choice.selection, self._sources, self._decoder, lenient=True)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import re
+import statistics
 from collections import Counter, defaultdict
 from typing import Iterator, Mapping, NamedTuple, Sequence
 
 import numpy as np
 
-from tf1pipe.errors import Place, counted, holding_warnings
+from tf1pipe.errors import counted, holding_warnings, without_credentials
 from tf1pipe.files.text import to_text
 from tf1pipe.formats.example.features import Example
 from tf1pipe.schema.decode.decoder import Label
@@ -17,6 +19,7 @@ from tf1pipe.schema.model import Schema
 
 MOST_CLASSES = 25_000  # ImageNet-21k fits
 _MOST_NUMBERS = 50
+_LEAST_REPEATS = 3  # on average, of texts that name classes
 
 
 class Sightings:
@@ -98,17 +101,24 @@ class _Votes:
             self.texts[id_].append(text)
             self._ids[text].append(id_)
             self._totals[id_] += count
+        self._usual_total = statistics.median_high(self._totals.values() or [0])
 
     def objection(self, naming: Naming) -> str | None:
         id_, text, _ = naming
-        for rival in self.texts[id_][:2]:
-            if rival != text and 2 * self._uses[id_, rival] >= self._totals[id_]:
+        uses = self._uses[id_, text]
+        for rival in self.texts[id_][:2] if self._has_class_names(id_) else ():
+            if _plain(rival) != _plain(text) and self._uses[id_, rival] >= uses:
                 return f"it is {rival!r} {counted(self._uses[id_, rival], 'time')} elsewhere"
-        # Two classes of like size may share a name, as ImageNet's two cranes do.
+        # Two classes may share a name, as ImageNet's two cranes do. A stray id is rarer than a class is.
         usual = self._ids[text][0]
-        if self._uses[usual, text] > 2 * self._uses[id_, text]:
+        if 3 * uses <= min(self._uses[usual, text], self._usual_total):
             return f"that text has the id {usual} {counted(self._uses[usual, text], 'time')} elsewhere"
         return None
+
+    def _has_class_names(self, id_: int) -> bool:
+        """Texts that seldom repeat describe the single object, as a number plate's does."""
+        texts, total = self.texts[id_], self._totals[id_]
+        return 2 * self._uses[id_, texts[0]] >= total or total >= _LEAST_REPEATS * len(texts)
 
 
 class _Stated:
@@ -118,7 +128,7 @@ class _Stated:
         usual = {id_: texts[0] for id_, texts in votes.texts.items()}
         with holding_warnings():  # inference has given them
             self._names = found.settle(set(usual), usual).names
-        self._where = Place(found.path)
+        self._where = os.path.basename(without_credentials(found.path))
         self._ids: dict[str, list[int]] = defaultdict(list)
         for id_, name in self._pairs(found):
             self._ids[_plain(name)].append(id_)

@@ -12,7 +12,7 @@ Colour = Tuple[int, int, int]
 NO_CLASS: Colour = (255, 255, 255)
 FAULT: Colour = (255, 0, 0)
 
-_FAR_APART = 64  # more colours than these cannot be told apart by eye, however they are chosen
+_FAR_APART = 256  # more colours than these cannot be told apart by eye, however they are chosen
 _STRIDE = 0x9E3779  # odd, so that its multiples reach every 24-bit colour once
 
 

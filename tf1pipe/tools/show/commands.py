@@ -41,9 +41,9 @@ class Commands(NamedTuple):
 
     def _output_for(self, subject: str) -> str:
         """A name beside the page, which itself stays."""
-        slug = re.sub(r"[^A-Za-z0-9]+", "-", subject)[:40].rstrip("-")
+        slug = re.sub(r"\W+", "-", subject)[:30].rstrip("-")
         folder, name = os.path.split(os.path.splitext(self.output)[0])
-        path = os.path.join(folder, f"{name[:40]}-{slug}.html")
+        path = os.path.join(folder, f"{name[:30]}-{slug}.html")
         return "-o " + _quoted(f"./{path}" if path.startswith("-") else path)
 
 

@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 import base64
-import html
 import io
 import json
 import math
+import statistics
 from collections import Counter
 from typing import Iterable
 
 import numpy as np
 
-from tf1pipe.errors import printable
 from tf1pipe.formats.pictures.encoding import encode_jpeg, encode_png, to_pillow
 from tf1pipe.tools.show.colours import Colour, ink_on
 from tf1pipe.tools.show.marks import CROWD, Box
+from tf1pipe.tools.show.markup import text
 from tf1pipe.tools.show.tiles import Tile, mask_layer
 
 _EXACT_PIXELS = 96 * 96  # smaller pictures stay PNG, for the browser to enlarge
 _FINE_PIXELS = 256 * 256  # larger ones are compressed more, since no pixel of theirs is seen large
 _PHOTO_QUALITY = 80
+_SMALL_CELL, _CELL, _LARGE_CELL = 112, 176, 224  # CSS pixels
 _SIDE_OF_1000, _SIDES = 640, (400, 1600)
 
 
@@ -28,11 +29,6 @@ def page_side(records: int) -> int:
     """The longest side of a picture on a page. The fewer they are, the more an enlarged one shows."""
     least, most = _SIDES
     return min(max(round(_SIDE_OF_1000 * math.sqrt(1000 / max(records, 1))), least), most)
-
-
-def text(words: str) -> str:
-    """Anything that comes from the user's files goes through here."""
-    return html.escape(printable(words))
 
 
 def picture_url(pixels: np.ndarray) -> str:
@@ -67,13 +63,25 @@ class Figures:
 
     def __init__(self, tiles: Iterable[Tile]) -> None:
         self.markup: list[str] = []
+        self._shapes: list[tuple[int, int]] = []
         self.classes: dict[str, OnPage] = {}
         self.troubles: Counter[str] = Counter()  # how many figures have each
         self.has_boxes = self.has_masks = False
         for tile in tiles:
             self._add(tile)
 
+    @property
+    def rule(self) -> str:
+        """Cells with the shape of the usual picture. Small pictures get small ones, and boxes need room."""
+        shape = min(max(statistics.median(width / height for height, width in self._shapes), 0.6), 4)
+        are_small = statistics.median(height * width for height, width in self._shapes) <= _EXACT_PIXELS
+        side = _SMALL_CELL if are_small else _CELL
+        if self.has_boxes or self.has_masks:
+            side = _LARGE_CELL
+        return f"main{{--shape:{shape:.3f};--column:{side * max(shape, 1) ** 0.35:.0f}px}}"
+
     def _add(self, tile: Tile) -> None:
+        self._shapes.append((tile.pixels.shape[0], tile.pixels.shape[1]))
         for name, colour in tile.colours.items():
             self.classes.setdefault(name, OnPage(f"c{len(self.classes)}", colour)).records += 1
         troubles = list(dict.fromkeys(fault.trouble.name for fault in tile.faults))
@@ -104,23 +112,18 @@ class Figures:
         styles = ["box", self.classes[box.name].style if box.name else "classless"]
         if box.is_faulty:
             styles.append("faulty")
-        if box.top < 0.08:
-            styles.append("high")
-        if box.left > 0.7:
-            styles.append("right")
-        sides = f"{box.top:.2%} {1 - box.right:.2%} {1 - box.bottom:.2%} {box.left:.2%}"
-        words = f"! {box.name}" if box.is_faulty else box.name
-        tag = f'<span class="name">{text(words)}</span>' if words else ""
-        return f'<span class="{" ".join(styles)}" style="inset:{sides}">{tag}</span>'
+        place = f"--x:{box.left:.4f};--y:{box.top:.4f};--w:{box.right - box.left:.4f};--h:{box.bottom - box.top:.4f}"
+        tag = f'<span class="name">{text(box.name)}</span>' if box.name or box.is_faulty else ""
+        return f'<span class="{" ".join(styles)}" style="{place}">{tag}</span>'
 
     def _caption(self, tile: Tile) -> str:
         masks = [(name, name) for name in dict.fromkeys(tile.mask_names) if name not in tile.names]
-        named = [*tile.caption_parts, *masks]
-        parts = [
-            f'<span class="swatch {self.classes[name].style}">{text(words)}{"," if at < len(named) else ""}</span>'
-            for at, (name, words) in enumerate(named, 1)
-        ]
-        words = f"<b>{text(tile.title)} </b>{tile.caption_start}{' '.join(parts)} <small>{text(tile.note)}</small>"
+        named = masks if tile.is_sequence else [*tile.caption_parts, *masks]
+        parts = [text(tile.caption) if tile.is_sequence else tile.caption_start]
+        for at, (name, words) in enumerate(named, 1):
+            comma = "," if at < len(named) else ""
+            parts.append(f'<span class="swatch {self.classes[name].style}">{text(words)}{comma}</span>')
+        words = f"<b>{text(tile.title)} </b>{' '.join(parts)} <small>{text(tile.note)}</small>"
         return f"<figcaption>{words}</figcaption>"
 
 

@@ -3,6 +3,7 @@
 const find = (selector) => document.querySelector(selector);
 const findAll = (selector) => [...document.querySelectorAll(selector)];
 const figures = findAll("main figure");
+const selects = findAll(".filters select");
 const bars = findAll("#histogram button");
 const shownFigures = () => figures.filter((figure) => !figure.hidden);
 document.body.classList.add("scripted");
@@ -10,7 +11,7 @@ document.body.classList.add("scripted");
 // Filters. An option's value is a word that a figure must have, or empty for any figure.
 
 function applyFilters() {
-  const wanted = findAll(".filters select").map((select) => select.value).filter(Boolean);
+  const wanted = selects.map((select) => select.value).filter(Boolean);
   const label = find("#filter")?.value ?? "";
   for (const figure of figures) {
     const has = figure.dataset.has.split(" ");
@@ -18,10 +19,31 @@ function applyFilters() {
   }
   for (const box of findAll(".box")) box.classList.toggle("other", label !== "" && !box.classList.contains(label));
   for (const bar of bars) bar.setAttribute("aria-pressed", bar.value === label);
-  find("#shown").textContent = `${shownFigures().length} of ${figures.length} shown`;
+  for (const line of findAll("#filtered [data-class]")) line.hidden = line.dataset.class !== label;
+  const numbers = shownFigures().map((figure) => Number(figure.querySelector("b").textContent.slice(1)));
+  find("#filtered").hidden = wanted.length === 0;
+  find("#shown").textContent = `${numbers.length} of this page's ${figures.length.toLocaleString("en")} records match.`;
+  find("#numbers").textContent = `--records ${asRuns(numbers)}`;
+  find("#numbers").parentElement.hidden = numbers.length === 0;
+  scrollTo(0, 0);
 }
 
-for (const select of findAll(".filters select")) select.onchange = applyFilters;
+// 1, 2, 3 and 7 as "1-3,7"
+function asRuns(numbers) {
+  const runs = [];
+  for (const number of numbers) {
+    if (runs.at(-1)?.last === number - 1) runs.at(-1).last = number;
+    else runs.push({ first: number, last: number });
+  }
+  return runs.map(({ first, last }) => (first === last ? first : `${first}-${last}`)).join(",");
+}
+
+for (const select of selects) select.onchange = applyFilters;
+find("#clear").onclick = () => {
+  for (const select of selects) select.value = "";
+  applyFilters();
+  find("main").focus({ preventScroll: true });
+};
 for (const bar of bars) {
   bar.onclick = () => {
     find("#filter").value = find("#filter").value === bar.value ? "" : bar.value;
@@ -35,6 +57,8 @@ find("#search")?.addEventListener("input", (event) => {
     row.hidden = !row.firstElementChild.textContent.toLowerCase().includes(sought);
   }
 });
+
+find("#size").oninput = (event) => find("main").style.setProperty("--size", 2 ** event.target.value);
 
 // Each layer has a switch beside the pictures and one in the enlarged view.
 

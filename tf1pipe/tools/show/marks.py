@@ -9,7 +9,7 @@ import numpy as np
 
 from tf1pipe.errors import counted
 from tf1pipe.formats.pictures import masks as mask_planes
-from tf1pipe.formats.pictures.boxes import are_in_pixels, box_fault
+from tf1pipe.formats.pictures.boxes import about_box, are_in_pixels, box_fault
 from tf1pipe.formats.pictures.resizing import resize_classes
 from tf1pipe.readers.record import Record
 from tf1pipe.schema.infer import keys
@@ -55,6 +55,7 @@ class Standard(NamedTuple):
     boxes_in_pixels: bool
     texts: ClassTexts
     disagreements: Mapping[Naming, str]
+    has_measures: bool = False  # the labels are quantities, such as steering angles, and no classes
 
     @classmethod
     def of(cls, records: Sequence[Record]) -> Standard:
@@ -98,8 +99,7 @@ def boxes_and_faults(record: Record, size: Sequence[int], standard: Standard) ->
     for number, (box, name, objection) in enumerate(zip(stored, names, objections), 1):
         fault = box_fault(box.tolist(), standard.boxes_in_pixels, size)
         if fault:
-            sides = "ymin {:g}, xmin {:g}, ymax {:g}, xmax {:g}".format(*box.tolist())
-            faults.append(Fault(Trouble.BOX, f"box {number} ({sides}) {fault}."))
+            faults.append(Fault(Trouble.BOX, about_box(number, box.tolist(), fault)))
         corners = np.nan_to_num(box.reshape(2, 2)) / (size if standard.boxes_in_pixels else 1)
         (top, left), (bottom, right) = np.sort(corners.clip(0, 1), axis=0).tolist()
         boxes.append(Box(top, left, bottom, right, name, bool(fault or objection)))

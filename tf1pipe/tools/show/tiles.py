@@ -41,6 +41,10 @@ class Tile:
         return list(self.regions.names.values()) if self.regions else []
 
     @property
+    def is_sequence(self) -> bool:
+        return len(self.names) > 1 and not self.are_objects
+
+    @property
     def caption_parts(self) -> list[tuple[str, str]]:
         """Each class as the caption has it, with its words there. Only objects are counted."""
         if not self.are_objects:
@@ -71,29 +75,26 @@ def tile_of(record: Record, side: int, standard: Standard) -> Tile:
     boxes, faults = boxes_and_faults(record, stored_size, standard)
     return Tile(
         title=f"#{record._number + 1}",
-        names=record.label_names,
+        names=[] if standard.has_measures else record.label_names,
         pixels=pixels,
         boxes=boxes,
         regions=regions_in(record, (pixels.shape[0], pixels.shape[1])),
-        note=", ".join([*_array_label(record), *_what_is_left_out(len(images), shape)]),
+        note=", ".join([*_classless_label(record, standard), *_what_is_left_out(len(images), shape)]),
         facts={"place": str(record._place), "size": stored_size, "features": record._small_features},
         are_objects=labels_are_objects(schema),
         faults=faults,
     )
 
 
-def _array_label(record: Record) -> list[str]:
-    """A label that is one short array, such as a captcha's raw bytes, has no classes but is worth reading."""
-    label = record.label
-    if (
-        not record._decoder.has_array_label(label)
-        or label.ndim != 1
-        or label.dtype == object
-        or label.size > _SHORT_ARRAY
-    ):
+def _classless_label(record: Record, standard: Standard) -> list[str]:
+    """A quantity or one short array, such as a captcha's raw bytes, has no classes but is worth reading."""
+    if not (standard.has_measures or record._decoder.has_array_label(record.label)):
         return []
-    values = [f"{value:g}" if isinstance(value, float) else str(value) for value in label.tolist()]
-    return [f"label [{', '.join(values)}]"]
+    label = np.asarray(record.label)
+    if label.ndim > 1 or label.dtype == object or label.size > _SHORT_ARRAY:
+        return []
+    values = ", ".join(f"{value:g}" if isinstance(value, float) else str(value) for value in label.ravel().tolist())
+    return [f"label [{values}]" if label.ndim else f"label {values}"]
 
 
 def _what_is_left_out(pictures: int, shape: Sequence[int]) -> list[str]:
