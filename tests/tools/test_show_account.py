@@ -105,6 +105,27 @@ def test_the_command_for_an_absent_class_shows_it(cli):
     assert Page("my page.html").numbers == [1]
 
 
+def segmented(at, classes):
+    mask = np.zeros((16, 16), np.uint8)
+    mask[0, : len(classes)] = classes
+    return {"image": encoded(picture(at, (16, 16, 3))), "mask": encoded(mask)}
+
+
+def test_classes_in_masks_are_counted_beyond_the_page(cli):
+    write("a", [segmented(at, classes) for at, classes in enumerate([[1], [1, 2], [], [2, 2, 7], [1]])])
+    cli("show", "a", "--limit", 1, "-o", "a.html")
+    page = Page("a.html")
+    assert page.counts == {"mask 1": 3, "mask 2": 2, "mask 7": 1}
+    assert paste(cli, page.commands["mask 2"]).numbers == [2, 4]
+
+
+def test_a_mask_that_cannot_be_counted_is_named(cli):
+    records = [segmented(at, [1]) for at in range(4)]
+    records[2]["mask"] = records[2]["mask"][:-30]
+    assert "record 3" in cli("show", write("a", records), "--limit", 1, "-o", "a.html", "-q").err
+    assert Page("a.html").counts == {"mask 1": 3} and "1 mask that cannot be read" in Page("a.html").text
+
+
 def test_commands_hold_no_credentials():
     flags = [("--label-map", "https://me:secret@example.org/names.txt"), ("--label-key", "")]
     commands = Commands.of(["https://example.org/a?Signature=secret", "-b"], flags, "a.html", None)

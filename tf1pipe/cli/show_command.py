@@ -74,9 +74,17 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _choice(args: argparse.Namespace, kind: str) -> Choice:
-    usual_limit = PAGE_RECORDS if kind == "page" else GRID_RECORDS
-    counting = Counting.ALL if kind == "page" and not args.quick else Counting.QUICK
-    return Choice(options.selection_of(args), args.sample, args.seed, args.limit, usual_limit, counting, args.skip_bad)
+    is_page = kind == "page"
+    return Choice(
+        options.selection_of(args),
+        args.sample,
+        args.seed,
+        args.limit,
+        usual_limit=PAGE_RECORDS if is_page else GRID_RECORDS,
+        counting=Counting.ALL if is_page and not args.quick else Counting.QUICK,
+        skip_bad=args.skip_bad,
+        counts_masks=is_page,
+    )
 
 
 def _show_candidates(args: argparse.Namespace, kind: str, sources: Sequence[Source], inference: Inference) -> str:
@@ -123,7 +131,7 @@ def _title(sources: Sequence[Source]) -> str:
 def _reading_flags(args: argparse.Namespace, skips: bool) -> list[tuple[str, str | None]]:
     """The flags that another command needs to read and draw the files as this one did."""
     values = {name: getattr(args, name) for name in NAMES}
-    values["skip_bad"] = skips
+    values.update(skip_bad=skips, quick=args.quick)
     if args.range:
         values["range"] = "{},{}".format(*args.range)
     for name, usual in ("max_record_bytes", DEFAULT_LIMITS.record_bytes), ("max_pixels", DEFAULT_LIMITS.pixels):
@@ -138,8 +146,8 @@ def _report(args: argparse.Namespace, account: Account) -> str:
     if args.quiet:
         for line in account.troubles:
             warn(line)
-    for finding in account.findings:
-        warn(f"{finding.sentence} To see {finding.which}, pass --records {finding.numbers}.")
+    for sentence, records in account.findings:
+        warn(f"{sentence} To see {records.which}, pass --records {records.listed}.")
     lines = [f"Drew {counted(account.drawn, 'record')} in {Place(args.output)}."]
     if account.reasons:
         lines += [f"That is {account.headline}:", *(f"  {reason}" for reason in account.reasons)]

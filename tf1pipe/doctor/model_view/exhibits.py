@@ -13,7 +13,7 @@ from tf1pipe.doctor.runs import Step
 from tf1pipe.errors import printable
 from tf1pipe.formats.pictures.value_ranges import extremes, usual_range
 from tf1pipe.observe.given import MOST_ROWS, GivenTensor, ModelGiven
-from tf1pipe.tools.show.marks import class_regions
+from tf1pipe.tools.show.regions import class_regions
 from tf1pipe.tools.show.tiles import TILE_PIXELS, Tile, finish, shrunk
 
 _EARLY = "the last form that can be shown: more steps follow"

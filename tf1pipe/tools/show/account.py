@@ -6,9 +6,8 @@ import shlex
 from typing import NamedTuple
 
 from tf1pipe.errors import DataError, counted, printable
-from tf1pipe.tools.selection.positions import Positions
-from tf1pipe.tools.show.choosing import Chosen, Tally
-from tf1pipe.tools.show.class_texts import Sightings
+from tf1pipe.tools.show.choosing import Chosen
+from tf1pipe.tools.show.sightings import Sightings
 
 _MOST_FINDINGS = 4  # of ids with the wrong text
 
@@ -16,18 +15,6 @@ _MOST_FINDINGS = 4  # of ids with the wrong text
 class Finding(NamedTuple):
     sentence: str
     records: Sightings
-
-    @property
-    def numbers(self) -> str:
-        """For ``--records``."""
-        return str(Positions.of(self.records.numbers, "records"))
-
-    @property
-    def which(self) -> str:
-        """The records that have their :attr:`numbers` listed."""
-        if self.records.count > len(self.records.numbers):
-            return f"the first {len(self.records.numbers)}"
-        return "it" if self.records.count == 1 else "them"
 
 
 class Account(NamedTuple):
@@ -45,7 +32,7 @@ class Account(NamedTuple):
 def account_of(chosen: Chosen, drawn: int) -> Account:
     tally = chosen.tally
     headline = f"{drawn:,} of {'' if tally.is_complete else 'at least '}{counted(tally.read, 'record')}"
-    return Account(drawn, headline, _choices(chosen), _troubles(tally), _findings(chosen))
+    return Account(drawn, headline, _choices(chosen), _troubles(chosen), _findings(chosen))
 
 
 def _choices(chosen: Chosen) -> list[str]:
@@ -66,10 +53,13 @@ def _choices(chosen: Chosen) -> list[str]:
     return reasons
 
 
-def _troubles(tally: Tally) -> list[str]:
-    reasons = []
+def _troubles(chosen: Chosen) -> list[str]:
+    tally, masks, reasons = chosen.tally, chosen.masks, []
     if tally.first_bad:
         reasons.append(f"{_records_are(tally.bad)} skipped as bad{_example(tally.first_bad, tally.bad)}")
+    if masks.first_unreadable:
+        example = _example(masks.first_unreadable, masks.unreadable)
+        reasons.append(f"No class is counted in {counted(masks.unreadable, 'mask')} that cannot be read{example}")
     if tally.damage:
         reasons.append(f"The count ends at damage, and nothing after it is read: {tally.damage}")
     return list(map(printable, reasons))

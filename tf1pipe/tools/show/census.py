@@ -15,8 +15,9 @@ from tf1pipe.schema.decode.spans import Span
 from tf1pipe.schema.infer.class_names import schema_of_file
 from tf1pipe.schema.label_maps import LabelMap
 from tf1pipe.tools.box_warnings import BoxCheck
-from tf1pipe.tools.show.class_texts import MOST_CLASSES, ClassTexts, Sightings
+from tf1pipe.tools.show.class_texts import MOST_CLASSES, ClassTexts
 from tf1pipe.tools.show.marks import Standard, count_fault
+from tf1pipe.tools.show.sightings import Sightings
 
 _MOST_LEVELS = 100  # of a label with fractions. With more it is a quantity.
 

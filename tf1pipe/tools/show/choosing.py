@@ -29,6 +29,7 @@ from tf1pipe.tools.selection.model import Selection
 from tf1pipe.tools.selection.positions import NO_END
 from tf1pipe.tools.selection.reading import chosen_rows, numbered_chunks
 from tf1pipe.tools.show.census import Census
+from tf1pipe.tools.show.mask_census import MaskCensus
 from tf1pipe.tools.show.tiles import Tile, tile_of
 
 GRID_RECORDS, PAGE_RECORDS = 64, 1000
@@ -53,6 +54,7 @@ class Choice(NamedTuple):
     usual_limit: int
     counting: Counting
     skip_bad: bool = False
+    counts_masks: bool = False
 
     @property
     def most(self) -> int:
@@ -97,6 +99,7 @@ class Chosen:
         self._counter = _without_label_pictures(decoder)
         maps = label_maps_of(sources, decoder.schema, given) if decoder.schema.label_text else {}
         self.census = Census(self._counter, BoxCheck.of(decoder, sample), maps)
+        self.masks = MaskCensus(decoder)
         self._bad = BadRecords(choice.skip_bad, "--skip-bad")
         self._generator = random.Random(choice.seed)
         self._kept: list[_Kept] = []
@@ -187,6 +190,8 @@ class Chosen:
                 continue
             rows, row = slice(row, row + span.size), row + span.size
             self.census.add(span)
+            if self.choice.counts_masks:
+                self.masks.add(span)
             self.tally.by_number += int((~numbered[rows]).sum())
             self.tally.by_label += int((numbered[rows] & ~wanted[rows]).sum())
             for at in np.flatnonzero(wanted[rows]).tolist():
@@ -219,6 +224,6 @@ class Chosen:
 
 
 def _without_label_pictures(decoder: Decoder) -> Decoder:
-    """A label that is an encoded picture has no class to count, and checking it would decode it."""
+    """A label that is an encoded picture is counted as a mask if at all, and checking it would decode it."""
     label = decoder.schema.label
     return decoder._replace(schema=replace(decoder.schema, label=None)) if label and label.is_picture else decoder

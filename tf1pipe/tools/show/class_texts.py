@@ -6,7 +6,7 @@ import os
 import re
 import statistics
 from collections import Counter, defaultdict
-from typing import Iterator, Mapping, NamedTuple, Sequence
+from typing import Iterator, Mapping, NamedTuple
 
 import numpy as np
 
@@ -16,32 +16,10 @@ from tf1pipe.formats.example.features import Example
 from tf1pipe.schema.decode.decoder import Label
 from tf1pipe.schema.label_maps import LabelMap
 from tf1pipe.schema.model import Schema
+from tf1pipe.tools.show.sightings import Sightings
 
 MOST_CLASSES = 25_000  # ImageNet-21k fits
-_MOST_NUMBERS = 50
 _LEAST_REPEATS = 3  # on average, of texts that name classes
-
-
-class Sightings:
-    """How many records have something, and the numbers of the first few."""
-
-    def __init__(self) -> None:
-        self.count = 0
-        self.numbers: list[int] = []
-
-    def add(self, number: int) -> None:
-        self.count += 1
-        if len(self.numbers) < _MOST_NUMBERS:
-            self.numbers.append(number)
-
-    @classmethod
-    def joined(cls, parts: Sequence[Sightings]) -> Sightings:
-        """A record that is in several parts may count more than once."""
-        whole = cls()
-        for number in sorted({number for part in parts for number in part.numbers}):
-            whole.add(number)
-        whole.count += sum(part.count - len(part.numbers) for part in parts)
-        return whole
 
 
 class Naming(NamedTuple):

@@ -36,8 +36,9 @@ class Commands(NamedTuple):
         sound = "" if self.readable is None else f" --records 1-{self.readable}"
         return f"{_option('--label', name)}{sound} {self._output_for('label-' + name)}"
 
-    def for_records(self, numbers: str) -> str:
-        return f"--records {numbers} {self._output_for('records-' + numbers)}"
+    def for_records(self, numbers: str, subject: str = "") -> str:
+        """``subject`` names the new page."""
+        return f"--records {numbers} {self._output_for(subject or 'records-' + numbers)}"
 
     def _output_for(self, subject: str) -> str:
         """A name beside the page, which itself stays."""

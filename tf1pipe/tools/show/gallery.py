@@ -24,7 +24,7 @@ def records_page(title: str, figures: Figures, account: Account, chosen: Chosen,
     findings = [_finding(finding, chosen, commands) for finding in account.findings]
     summary = listed(map(text, account.reasons), "reasons") + legend.pointer() + listed(findings, "faults")
     classes = legend.markup()
-    if account.reasons and (findings or chosen.census.classes):
+    if account.reasons and (findings or chosen.census.classes or chosen.masks.classes):
         classes += note("Run this page's commands in the folder in which you ran 'tf1pipe show'.")
         if commands.lacks_credentials:
             classes += note("They leave out the password or signature of an address: add it again.")
@@ -84,8 +84,7 @@ def _select(id_: str, label: str, options: Mapping[str, str]) -> str:
 
 def _finding(finding: Finding, chosen: Chosen, commands: Commands) -> str:
     records = finding.records
-    are_all_known = records.count == len(records.numbers)
-    if len(chosen) == chosen.census.records or (are_all_known and chosen.numbers().issuperset(records.numbers)):
+    if len(chosen) == chosen.census.records or (records.is_whole and chosen.numbers().issuperset(records.numbers)):
         return text(finding.sentence)
-    command = f"{commands.start} {commands.for_records(finding.numbers)}"
-    return f"{text(finding.sentence)} To see {finding.which}: {code(command)}"
+    command = f"{commands.start} {commands.for_records(records.listed)}"
+    return f"{text(finding.sentence)} To see {records.which}: {code(command)}"

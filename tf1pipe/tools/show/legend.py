@@ -21,7 +21,9 @@ _SEARCH = '<input id="search" class="control" type="search" aria-label="Find a c
 class Legend:
     def __init__(self, figures: Figures, chosen: Chosen, commands: Commands) -> None:
         self._on_page, self._census, self._tally = figures.classes, chosen.census, chosen.tally
-        self._counts, self._commands = chosen.census.classes, commands
+        self._masks, self._commands = chosen.masks, commands
+        in_masks = {name: ClassCount(seen.numbers[0], seen.count) for name, seen in self._masks.classes.items()}
+        self._counts = {**in_masks, **self._census.classes}
         self._has_objects = labels_are_objects(chosen.census.schema)
         self.absent = sorted(self._counts.keys() - self._on_page.keys(), key=natural_key)
         self._repeats_start = len(commands.start) * len(self._counts) <= _MOST_REPEATED
@@ -54,10 +56,10 @@ class Legend:
         is_whole = self._tally.is_complete and census.records == self._tally.read
         scope = f"all {census.records:,}" if is_whole else f"the {census.records:,} that were counted"
         notes = [f"Records with each class, among {scope}."] if self._counts else []
-        if census.has_more_classes:
+        if census.has_more_classes or self._masks.has_more_classes:
             notes.append(f"Only the first {MOST_CLASSES:,} classes that occur are counted.")
         elif self._on_page.keys() - self._counts.keys():
-            notes.append("The classes in masks are counted on this page only.")
+            notes.append("Masks with no label are counted on this page only.")
         return " ".join(notes)
 
     def _bars(self) -> str:
@@ -68,7 +70,7 @@ class Legend:
     def _bar(self, name: str, most: int) -> str:
         here, count = self._on_page[name], self._counts.get(name)
         details = [] if count and count.records == here.records else [f"{here.records:,} on this page"]
-        if count and self._has_objects:
+        if count and count.uses and self._has_objects:
             details.append(f"{counted(count.uses, 'object')} in all")
         share, total = (count.records / most, f"{count.records:,}") if count else (0, "")
         return (
@@ -90,15 +92,22 @@ class Legend:
         return heading + listed(rows, "absent")
 
     def _command(self, name: str) -> str:
-        flags = self._commands.for_class(name, self._counts[name].first)
-        return code(f"{self._commands.start} {flags}" if self._repeats_start else flags)
+        """``--label`` does not look into masks, so their classes are found by the records' numbers."""
+        if name in self._census.classes:
+            flags, remark = self._commands.for_class(name, self._counts[name].first), ""
+        else:
+            seen = self._masks.classes[name]
+            flags = self._commands.for_records(seen.listed, subject=name)
+            remark = "" if seen.is_whole else f" <small>shows {seen.which}</small>"
+        return code(f"{self._commands.start} {flags}" if self._repeats_start else flags) + remark
 
     def _amount(self, count: ClassCount) -> str:
-        objects = f", {counted(count.uses, 'object')}" if self._has_objects else ""
+        objects = f", {counted(count.uses, 'object')}" if count.uses and self._has_objects else ""
         return counted(count.records, "record") + objects
 
     def _unused(self) -> str:
-        names = self._census.unused_names()
+        in_masks = {*self._masks.classes, self._masks.background()}
+        names = [name for name in self._census.unused_names() if name not in in_masks]
         if not (names and self._counts and self._tally.is_complete):
             return ""
         more = f" and {len(names) - _MOST_UNUSED:,} more" if len(names) > _MOST_UNUSED else ""

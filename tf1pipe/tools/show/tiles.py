@@ -16,7 +16,8 @@ from tf1pipe.formats.pictures.value_ranges import ValueRange, extremes, to_bytes
 from tf1pipe.readers.record import Record
 from tf1pipe.schema.decode.numpy_ops import read_values
 from tf1pipe.tools.show.colours import Colour, Colours
-from tf1pipe.tools.show.marks import Box, Fault, Regions, Standard, boxes_and_faults, labels_are_objects, regions_in
+from tf1pipe.tools.show.marks import Box, Fault, Standard, boxes_and_faults, labels_are_objects
+from tf1pipe.tools.show.regions import Regions, regions_in
 
 TILE_PIXELS = 320
 
@@ -155,9 +156,9 @@ def finish(tiles: Sequence[Tile], value_range: ValueRange | None) -> list[Tile]:
 
 def mask_layer(regions: Regions, colours: Mapping[str, Colour]) -> np.ndarray:
     """RGBA to lay over the picture. Each region has a solid edge, so that neighbours of one class stay apart."""
-    numbers, at = np.unique(regions.plane, return_inverse=True)
-    table = [(*colours[regions.names[number]], 128) if number else (0, 0, 0, 0) for number in numbers.tolist()]
-    layer: np.ndarray = np.array(table, np.uint8)[at.reshape(regions.plane.shape)]
+    numbers = sorted([0, *regions.names])
+    table = [(*colours[regions.names[number]], 128) if number else (0, 0, 0, 0) for number in numbers]
+    layer: np.ndarray = np.array(table, np.uint8).take(np.searchsorted(numbers, regions.plane), axis=0)
     plane, padded = regions.plane, np.pad(regions.plane, 1, "edge")
     neighbours = [padded[:-2, 1:-1], padded[2:, 1:-1], padded[1:-1, :-2], padded[1:-1, 2:]]
     layer[(plane != 0) & np.any([plane != one for one in neighbours], axis=0), 3] = 255
