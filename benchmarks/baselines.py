@@ -30,10 +30,15 @@ def small_record(tf, serialized):
     return _parse_small(tf, tf.parse_single_example, serialized, [32, 32, 3])
 
 
-def photo_record(tf, serialized):
+def _parse_encoded(tf, parse, serialized):
     spec = {"image/encoded": tf.FixedLenFeature([], tf.string), "image/class/label": tf.FixedLenFeature([], tf.int64)}
-    features = tf.parse_single_example(serialized, spec)
-    return tf.image.decode_jpeg(features["image/encoded"], 3), features["image/class/label"]
+    features = parse(serialized, spec)
+    return features["image/encoded"], features["image/class/label"]
+
+
+def photo_record(tf, serialized):
+    encoded, label = _parse_encoded(tf, tf.parse_single_example, serialized)
+    return tf.image.decode_jpeg(encoded, 3), label
 
 
 def _batches(build):
@@ -90,6 +95,18 @@ def data_load(path, folder):
 
 def data_discard(path, folder):
     return sum(len(labels) for _, labels in _small_batches(path))
+
+
+def data_decode(path, folder):
+    def build(tf):
+        def decoded(serialized):
+            encoded, label = _parse_encoded(tf, tf.parse_single_example, serialized)
+            return tf.image.decode_png(encoded, 3), label
+
+        records = tf.data.TFRecordDataset(path, buffer_size=8 << 20)
+        return records.map(decoded, AUTOTUNE).batch(512).prefetch(AUTOTUNE)
+
+    return [tuple(map(np.concatenate, zip(*_batches(build))))]
 
 
 def data_resize(path, folder):

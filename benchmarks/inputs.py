@@ -1,4 +1,4 @@
-"""Writes the benchmark's inputs with the running TensorFlow's own writer: ``python -m benchmarks.inputs DIR SHARE``."""
+"""Writes inputs with the running TensorFlow's own writer: ``python -m benchmarks.inputs DIR SHARE NAME...``."""
 
 import io
 import sys
@@ -9,7 +9,7 @@ from PIL import Image
 
 from tf1pipe.graph.compat import tensorflow
 
-COUNTS = {"small": 60_000, "photos": 2_000}
+COUNTS = {"small": 60_000, "pngs": 20_000, "photos": 2_000, "mixed": 2_000}
 
 
 def texture(random, height, width, grain):
@@ -33,12 +33,30 @@ def small(count):
         yield {"image_raw": image.tobytes(), "label": label, "height": 32, "width": 32, "depth": 3}
 
 
+def encoded(image, label, name, **settings):
+    file = io.BytesIO()
+    Image.fromarray(image).save(file, name, **settings)
+    sizes = {"image/height": image.shape[0], "image/width": image.shape[1]}
+    return {"image/encoded": file.getvalue(), "image/format": name.encode(), "image/class/label": label, **sizes}
+
+
+def pngs(count):
+    for image, label in crops(count, 32, 32, 6):
+        yield encoded(image, label, "png")
+
+
 def photos(count):
     for image, label in crops(count, 375, 500, 5):
-        file = io.BytesIO()
-        Image.fromarray(image).save(file, "JPEG", quality=88)
-        sizes = {"image/height": 375, "image/width": 500}
-        yield {"image/encoded": file.getvalue(), "image/format": b"jpeg", "image/class/label": label, **sizes}
+        yield encoded(image, label, "jpeg", quality=88)
+
+
+def mixed(count):
+    """Photos of many sizes, upright or not, with full or halved chroma."""
+    random = np.random.RandomState(1)
+    for image, label in crops(count, 600, 600, 5):
+        height, width = random.randint(240, 601, 2)
+        settings = {"quality": random.randint(75, 96), "subsampling": int(random.choice([0, 2]))}
+        yield encoded(image[:height, :width], label, "jpeg", **settings)
 
 
 def write(path, records):
@@ -56,6 +74,9 @@ def write(path, records):
 
 
 if __name__ == "__main__":
-    for name, make in (("small", small), ("photos", photos)):
-        write(Path(sys.argv[1], name), make(int(COUNTS[name] * float(sys.argv[2]))))
-        write(Path(sys.argv[1], f"{name}-few"), make(100))
+    folder, share, *names = sys.argv[1:]
+    for make in (small, pngs, photos, mixed):
+        name = make.__name__
+        if name in names:
+            write(Path(folder, name), make(int(COUNTS[name] * float(share))))
+            write(Path(folder, f"{name}-few"), make(100))
