@@ -133,7 +133,9 @@ def main():
     for writer, python in pythons.items() if pairs else ():
         with tempfile.TemporaryDirectory() as folder:
             subprocess.run(
-                [python, "-m", "benchmarks.inputs", folder, str(args.share)], stderr=subprocess.DEVNULL, check=True
+                [python, "-m", "benchmarks.inputs", folder, str(args.share), *COUNTS],
+                stderr=subprocess.DEVNULL,
+                check=True,
             )
             for reader in dict.fromkeys(["the current stack", writer]):
                 print(f"\nOn {reader}, with inputs written by {writer}:\n", flush=True)

@@ -25,6 +25,14 @@ def distance(one, other):
     return np.abs(one.astype(float) - other)
 
 
+def test_a_builder_takes_the_readers_resample(tf):
+    path = pictures_file(ordinary_pictures()[:1])
+    fast, usual = (records_of(tf, queue_inputs, path, resize=SIZE, resample=name) for name in ("fast", "default"))
+    assert np.array_equal(fast[0]["image"], usual[0]["image"])
+    with pytest.raises(tf1pipe.UsageError, match="'default' or 'fast'"):
+        tf1pipe.graph.dataset(path, resize=SIZE, resample="cubic")
+
+
 def pictures_file(pictures):
     return write("a", [{"image/encoded": data, "label": n} for n, data in enumerate(pictures)])
 

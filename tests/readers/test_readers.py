@@ -213,15 +213,16 @@ def test_cifar_and_idx(reader):
         assert np.array_equal(batch.image, expected) and np.array_equal(batch.label, labels[:, 1])
 
 
-@pytest.mark.parametrize("batch_size", [None, 2])
-def test_resize_is_the_same_everywhere(batch_size):
+@pytest.mark.parametrize("batch_size, resample", [(None, "default"), (2, "default"), (None, "fast"), (2, "fast")])
+def test_resize_is_the_same_everywhere(batch_size, resample):
     stored = [encoded(picture(n, (30 + n, 50, 3)), "PNG" if n % 2 else "JPEG") for n in range(4)]
     path = write("a", [{"image": data, "label": n} for n, data in enumerate(stored)])
-    expected, _ = tf1pipe.load(path, resize=(10, 20))
+    expected, _ = tf1pipe.load(path, resize=(10, 20), resample=resample)
+    assert np.array_equal(expected, tf1pipe.load(path, resize=(10, 20))[0]) == (resample == "default")
     assert expected.shape == (4, 10, 20, 3) and expected.dtype == np.uint8
     assert all(abs(expected[n].mean() - picture(n, (30 + n, 50, 3)).mean()) < 2 for n in range(4))
     for reader in [tf1pipe.DirectReader, *GRAPH_READERS]:
-        with reader(path, resize=(10, 20), batch_size=batch_size) as records:
+        with reader(path, resize=(10, 20), resample=resample, batch_size=batch_size) as records:
             assert np.array_equal(np.reshape([record.image for record in records], expected.shape), expected)
 
 
@@ -252,6 +253,13 @@ def test_records_without_pictures(reader):
 def test_a_wrong_option_is_named(options):
     with pytest.raises(tf1pipe.UsageError, match=next(iter(options))):
         tf1pipe.DirectReader(tutorial("a", 1), **options)
+
+
+def test_resample_needs_a_known_name_and_a_size():
+    with pytest.raises(tf1pipe.UsageError, match="'default' or 'fast', not 'bicubic'"):
+        tf1pipe.load(tutorial("a", 1), resize=(4, 4), resample="bicubic")
+    with pytest.raises(tf1pipe.UsageError, match="no size is given"):
+        tf1pipe.load("a", resample="fast")
 
 
 def test_a_reader_outside_its_block_shows_the_right_line():

@@ -62,6 +62,7 @@ def queue_inputs(
     seed: int | None = None,
     batch_size: int | None = None,
     resize: tuple[int, int] | None = None,
+    resample: str = "default",
     channels: int | None = None,
     preprocess: Preprocess | None = None,
     fields: Sequence[str] = (),
@@ -75,7 +76,7 @@ def queue_inputs(
     ``"image"``, ``"label"`` and the ``fields``. The files are read once first, or with ``check="sample"`` a part of
     them, because TensorFlow would pass over some damage and crash on other.
     """
-    options = Options(resize, channels, preprocess, fields, num_threads, check)
+    options = Options(resize, channels, preprocess, fields, num_threads, check, resample)
     with building():
         job = Job.start(files, Order(epochs, shuffle, seed, batch_size), options, {"schema": schema, **overrides})
         tensors = queue_pipeline.build_inputs(job.files.sources, job.order, job.stages())
@@ -93,6 +94,7 @@ def iterator_inputs(
     seed: int | None = None,
     batch_size: int | None = None,
     resize: tuple[int, int] | None = None,
+    resample: str = "default",
     channels: int | None = None,
     preprocess: Preprocess | None = None,
     fields: Sequence[str] = (),
@@ -105,7 +107,7 @@ def iterator_inputs(
     ``sess.run(inputs.initializer)`` starts a pass over ``files``, and ``inputs.initializer_for(other)`` gives an
     initialiser for others.
     """
-    options = Options(resize, channels, preprocess, fields, num_threads, check)
+    options = Options(resize, channels, preprocess, fields, num_threads, check, resample)
     with building():
         job = Job.start(files, Order(epochs, shuffle, seed, batch_size), options, {"schema": schema, **overrides})
         placeholders, records = _reinitialisable(job)
@@ -127,6 +129,7 @@ def dataset(
     seed: int | None = None,
     batch_size: int | None = None,
     resize: tuple[int, int] | None = None,
+    resample: str = "default",
     channels: int | None = None,
     preprocess: Preprocess | None = None,
     fields: Sequence[str] = (),
@@ -138,7 +141,7 @@ def dataset(
 
     With fields, the first of the pair is a dictionary of them and ``"image"``, as Estimators and Keras take features.
     """
-    options = Options(resize, channels, preprocess, fields, num_threads, check)
+    options = Options(resize, channels, preprocess, fields, num_threads, check, resample)
     job = Job.start(files, Order(epochs, shuffle, seed, batch_size), options, {"schema": schema, **overrides})
     sources = job.files.sources
     with without_deprecations():

@@ -12,7 +12,7 @@ from tf1pipe.errors import DataError, Place, UsageError, warn
 from tf1pipe.files.limits import DEFAULT_LIMITS, Limits
 from tf1pipe.files.paths import Files, resolve
 from tf1pipe.files.sources import Source, check_unchanged
-from tf1pipe.formats.pictures.resizing import checked_size
+from tf1pipe.formats.pictures.resizing import check_resample, checked_size
 from tf1pipe.formats.reading import check_counts, read_chunks
 from tf1pipe.formats.tfrecord.chunks import Chunk
 from tf1pipe.readers import flow
@@ -63,6 +63,7 @@ class Reader:
         seed: int | None = None,
         batch_size: int | None = None,
         resize: tuple[int, int] | None = None,
+        resample: str = "default",
         skip_bad: bool = False,
         max_record_bytes: int = DEFAULT_LIMITS.record_bytes,
         max_pixels: int = DEFAULT_LIMITS.pixels,
@@ -73,10 +74,12 @@ class Reader:
         check_count("max_pixels", max_pixels)
         limits = Limits(max_record_bytes, max_pixels)
         size = checked_size(resize, limits)
+        check_resample(resample, size)
         given = Overrides.from_options({"schema": schema, **overrides})
         sources = resolve(files)
         self._inference = infer(sources, given, limits)
-        self._set_up(sources, Decoder(self._inference.settled(), limits, size), order, BadRecords(skip_bad))
+        decoder = Decoder(self._inference.settled(), limits, size, resample=resample)
+        self._set_up(sources, decoder, order, BadRecords(skip_bad))
 
     @classmethod
     def _of(cls: type[R], sources: Sequence[Source], decoder: Decoder, order: Order, bad: BadRecords) -> R:

@@ -194,7 +194,7 @@ class GraphEngine(Engine):
             return pair
         if route.image and self.decoder.resize:
             try:
-                image = resize_array(image, self.decoder.resize)
+                image = resize_array(image, self.decoder.resize, self.decoder.resample)
             except DataError:
                 return self.pair(record)  # which words the error with the key's name
         return Pair(image, self.resized_label(label, record))

@@ -5,6 +5,8 @@ from __future__ import annotations
 import io
 import re
 import struct
+from functools import lru_cache
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -71,6 +73,9 @@ def try_picture(data: bytes, limits: Limits = DEFAULT_LIMITS) -> Picture | None:
 
 def decode_picture(picture: Picture, indices: bool = False) -> np.ndarray:
     """Height x width x channels. A palette gives colours, or with ``indices`` its indices, as masks need."""
+    array = try_plain_jpeg(picture)
+    if array is not None:
+        return array
     try:
         if picture.format == "png" and picture.dtype == "uint16" and picture.shape[2] > 1:
             return _decode_deep_png(picture)
@@ -81,6 +86,33 @@ def decode_picture(picture: Picture, indices: bool = False) -> np.ndarray:
     except Exception as error:
         raise _undecodable(picture.format, error, "data") from None
     return array.reshape(*array.shape[:2], -1).astype(picture.dtype, copy=False)
+
+
+def try_plain_jpeg(picture: Picture, scale: int = 1) -> np.ndarray | None:
+    """The fast path for :func:`load_picture`'s pixels, straight from libjpeg-turbo. None for anything odd."""
+    if picture.format != "jpeg" or not picture.is_portable or not _can_replace_pillow():
+        return None
+    import simplejpeg
+
+    height, width, channels = picture.shape
+    rows, columns = -(-height // scale), -(-width // scale)
+    try:
+        # Pillow has the word on the header. Releases of libjpeg fill in missing progressive scans differently.
+        if "progressive" in _open(picture.data, "jpeg").info:
+            return None
+        least = {"min_height": rows, "min_width": columns} if scale > 1 else {}
+        array: np.ndarray = simplejpeg.decode_jpeg(picture.data, "GRAY" if channels == 1 else "RGB", **least)
+    except Exception:  # even libjpeg's warnings are raised. Pillow meets the same damage, and decides.
+        return None
+    return array if array.shape[:2] == (rows, columns) else None
+
+
+@lru_cache(maxsize=None)
+def _can_replace_pillow() -> bool:
+    """A Pillow that was built with another libjpeg gives other values. ``pip --no-deps`` leaves simplejpeg out."""
+    from PIL import features
+
+    return bool(features.check_feature("libjpeg_turbo") and find_spec("simplejpeg"))
 
 
 def load_picture(picture: Picture, indices: bool = False, scale: int = 1) -> Image.Image:

@@ -1,4 +1,4 @@
-"""Resizing, the same for every reader: pictures bilinear with antialiasing, and masks by the nearest pixel."""
+"""Resizing, the same for every reader: pictures with antialiasing, and masks by the nearest pixel."""
 
 from __future__ import annotations
 
@@ -6,12 +6,15 @@ import numpy as np
 
 from tf1pipe.errors import DataError, UsageError
 from tf1pipe.files.limits import Limits
-from tf1pipe.formats.pictures.decoding import Picture, decode_picture, load_picture
+from tf1pipe.formats.pictures.bicubic import resize_bicubic
+from tf1pipe.formats.pictures.decoding import Picture, decode_picture, load_picture, try_plain_jpeg
 from tf1pipe.formats.pictures.encoding import to_pillow
+
+RESAMPLINGS = ("default", "fast")
 
 _BILINEAR, _BICUBIC = 2, 3
 _LARGE_JPEG = 256 * 256  # pixels
-_LEAST_SHARE = 0.8  # of each wanted side
+_LEAST_SHARES = {"default": 0.8, "fast": 1.25}  # of each wanted side, that a reduced decoding must keep
 
 
 def checked_size(size: object, limits: Limits) -> tuple[int, int] | None:
@@ -29,29 +32,49 @@ def checked_size(size: object, limits: Limits) -> tuple[int, int] | None:
     return height, width
 
 
-def decode_resized(picture: Picture, size: tuple[int, int]) -> np.ndarray:
+def check_resample(resample: object, size: tuple[int, int] | None) -> None:
+    if not isinstance(resample, str) or resample not in RESAMPLINGS:
+        raise UsageError(f"resample must be 'default' or 'fast', not {resample!r}.")
+    if resample == "fast" and size is None:
+        raise UsageError("resample says how to resize, but no size is given. Add --resize HxW (resize in Python).")
+
+
+def decode_resized(picture: Picture, size: tuple[int, int], resample: str = "default") -> np.ndarray:
     """``resize_array(decode_picture(picture), size)``, but a large JPEG is decoded at a half, quarter or eighth."""
-    if picture.dtype != "uint8" or picture.shape[2] not in (1, 3):
-        return resize_array(decode_picture(picture), size)
+    if picture.format != "jpeg":
+        return resize_array(decode_picture(picture), size, resample)
     height, width, _ = picture.shape
-    room = min(height / size[0], width / size[1]) / _LEAST_SHARE
-    is_reducible = picture.format == "jpeg" and height * width >= _LARGE_JPEG
-    most = min(room, height / 16, width / 16) if is_reducible else 1
-    scale = next((scale for scale in (8, 4, 2) if scale <= most), 1)
-    image = load_picture(picture, scale=scale)
-    # The reduced decoding has smoothed it once already, and may end in part of a pixel.
-    resized = image.resize(size[::-1], _BILINEAR if scale == 1 else _BICUBIC, (0, 0, width / scale, height / scale))
+    scale = _reduction(picture, size, _LEAST_SHARES[resample])
+    extent = height / scale, width / scale  # the reduced decoding may end in part of a pixel
+    array = try_plain_jpeg(picture, scale)
+    if resample == "fast":
+        if array is None:
+            array = np.atleast_3d(np.asarray(load_picture(picture, scale=scale)))
+        return resize_bicubic(array, size, extent)
+    image = load_picture(picture, scale=scale) if array is None else to_pillow(array)
+    # The reduced decoding has smoothed it once already.
+    resized = image.resize(size[::-1], _BILINEAR if scale == 1 else _BICUBIC, (0, 0, *extent[::-1]))
     return np.array(resized).reshape(*size, -1)
 
 
-def resize_array(array: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+def _reduction(picture: Picture, size: tuple[int, int], least_share: float) -> int:
+    height, width, _ = picture.shape
+    if height * width < _LARGE_JPEG:
+        return 1
+    most = min(min(height / size[0], width / size[1]) / least_share, height / 16, width / 16)
+    return next((scale for scale in (8, 4, 2) if scale <= most), 1)
+
+
+def resize_array(array: np.ndarray, size: tuple[int, int], resample: str = "default") -> np.ndarray:
     """Resize height x width, height x width x channels, or a stack of those."""
     if array.ndim < 2 or not array.size or array.dtype.kind == "c":
         raise DataError(f"is {array.dtype} of shape {array.shape}, which cannot be resized.", "Leave out the resize.")
     if array.ndim > 3:
-        return np.array([resize_array(frame, size) for frame in array])
+        return np.array([resize_array(frame, size, resample) for frame in array])
     if array.shape[:2] == size:
         return np.array(array, order="C")
+    if resample == "fast" and array.dtype == np.uint8 and array.shape[2:] <= (4,):
+        return resize_bicubic(np.atleast_3d(array), size, array.shape[:2]).reshape(size + array.shape[2:])
     if array.dtype == np.uint8 and array.shape[2:] in ((), (1,), (3,)):
         return np.array(to_pillow(array).resize(size[::-1], _BILINEAR)).reshape(size + array.shape[2:])
     # A plane at a time, since Pillow would take a fourth channel for alpha and weight the others by it.

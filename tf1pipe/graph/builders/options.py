@@ -7,7 +7,7 @@ from typing import Any, Callable, Iterable, Mapping, Sequence
 
 from tf1pipe.errors import UsageError
 from tf1pipe.files.limits import DEFAULT_LIMITS
-from tf1pipe.formats.pictures.resizing import checked_size
+from tf1pipe.formats.pictures.resizing import check_resample, checked_size
 from tf1pipe.graph.stages import Tensors
 from tf1pipe.schema.order import check_count
 
@@ -22,9 +22,11 @@ class Options:
     fields: Sequence[str] = ()
     num_threads: int = 1
     check: str = "all"
+    resample: str = "default"  # a graph has no quicker resize than its default one, so both names give that
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "resize", checked_size(self.resize, DEFAULT_LIMITS))
+        check_resample(self.resample, self.resize)
         object.__setattr__(self, "fields", _checked_names(self.fields))
         check_count("channels", self.channels)
         if self.channels not in (None, 1, 3):

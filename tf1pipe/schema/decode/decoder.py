@@ -52,6 +52,7 @@ class Decoder(NamedTuple):
     limits: Limits = DEFAULT_LIMITS
     resize: tuple[int, int] | None = None
     keeps_encoded: bool = False  # leave pictures as they are stored, for a caller that only copies them
+    resample: str = "default"
 
     def reporting_to(self, report: Callable[[DataError], None]) -> Decoder:
         """A decoder that hands over, in place of a warning, each record that contradicts an inferred schema."""
@@ -80,10 +81,10 @@ class Decoder(NamedTuple):
         """One picture as an array that the caller may change."""
         try:
             if not isinstance(image, Picture):
-                return resize_array(image, self.resize) if self.resize else np.array(image, order="C")
+                return resize_array(image, self.resize, self.resample) if self.resize else np.array(image, order="C")
             if self.keeps_encoded:
                 return image
-            array = decode_resized(image, self.resize) if self.resize else decode_picture(image)
+            array = decode_resized(image, self.resize, self.resample) if self.resize else decode_picture(image)
         except DataError as error:
             raise DataError(f"{field.key!r} {error.cause}", error.remedy, kind=error.kind) from None
         return swap_red_and_blue(array) if field.bgr else array
