@@ -25,6 +25,7 @@ setup(
         'protobuf>=3.12,<3.21; python_version < "3.8"',
         'protobuf>=3.12; python_version >= "3.8"',
         "google-crc32c>=1.5",
+        'fastcrc>=0.5; python_version >= "3.9"',
         "simplejpeg>=1.7",
         # For resample="fast". formats/pictures/bicubic.py has the calls of these two releases.
         'cykooz.resizer==2.2.*; python_version < "3.10"',

@@ -12,7 +12,7 @@ import pytest
 
 import tf1pipe
 from tests import processes
-from tests.data import flipped, folder_bytes, frame_offsets, lines, noise, picture, raw, tutorial, write
+from tests.data import encoded, flipped, folder_bytes, frame_offsets, lines, noise, picture, raw, tutorial, write
 from tests.processes import TF1PIPE
 
 COUNT = 4000
@@ -83,6 +83,16 @@ def test_only_large_input_starts_a_pool(here, large, is_large):
         sys.executable, "-c", code, "dump", large if is_large else tutorial("a", 50), "-o", "out", "--jobs", 2
     )
     assert done.stdout.endswith(f"{is_large}\n")
+
+
+@pytest.mark.parametrize("flags, starts", [([], False), (["--jobs", 2], True), (["--format", "npy"], True)])
+def test_copying_some_photos_starts_no_pool_unasked(here, flags, starts):
+    pixels = np.random.RandomState(0).randint(0, 256, (100, 170, 170, 3), np.uint8)
+    write("a", [{"image/encoded": encoded(image), "label": at} for at, image in enumerate(pixels)])
+    code = "import sys; from tf1pipe.cli import main; from tf1pipe.parallel import workers\n"
+    code += "workers.usable_cores = lambda: 2; main(sys.argv[1:]); print('multiprocessing' in sys.modules)"
+    done = processes.run(sys.executable, "-c", code, "dump", "a", "-o", "out", *flags)
+    assert done.stdout.endswith(f"{starts}\n")
 
 
 def kill_midway(*command):

@@ -7,6 +7,7 @@ import re
 
 from tf1pipe.cli import console, options
 from tf1pipe.errors import Place, UsageError, counted, printable
+from tf1pipe.formats.pictures.resizing import RESAMPLINGS
 from tf1pipe.parallel.workers import Parallelism
 from tf1pipe.tools.convert.conversion import Conversion
 from tf1pipe.tools.convert.importers.detection import ALIASES, KINDS, SourceOptions, open_dataset
@@ -37,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     output.add_argument("--split", type=_split, metavar="NAME=SHARE,...", help="such as train=0.8,val=0.1,test=0.1")
     output.add_argument("--encode", choices=["keep", "raw", "png", "jpeg"], default="keep", help="the pictures as")
     output.add_argument("--resize", type=_size, metavar="HxW", help="every picture")
+    output.add_argument("--resample", choices=RESAMPLINGS, default="default", help="fast: a quicker, sharper resize")
     output.add_argument("--channels", type=int, choices=[1, 3], help="make every picture grey or RGB")
     output.add_argument("--compression", type=str.lower, choices=["none", "gzip", "zlib"], help="of the files")
     output.add_argument("--shuffle", action="store_true", help="the records, on disk")
@@ -58,7 +60,7 @@ def run(args: argparse.Namespace) -> int:
     relabelling = _relabelling(args)
     dataset = open_dataset(args.files, source, relabelling.apply if relabelling else None)
     named = [*options.named_files(args), *(relabelling.inputs if relabelling else ())]
-    packer = Packer(args.encode, args.resize, args.channels, limits)
+    packer = Packer(args.encode, args.resize, args.channels, limits, args.resample)
     conversion = Conversion(dataset, plan, packer, args.overwrite, args.skip_bad, named)
     console.status_printer(args.quiet)(printable(f"source: {dataset.description}"))
     if in_graph:

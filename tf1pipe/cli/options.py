@@ -76,7 +76,9 @@ def add_limits(parser: argparse.ArgumentParser, pictures: bool = True) -> None:
 
 def add_workers(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("scale")
-    group.add_argument("--jobs", type=positive, metavar="N", help="processes (default: the usable cores)")
+    group.add_argument(
+        "--jobs", type=positive, metavar="N", help="processes (default: the usable cores, where they pay)"
+    )
     group.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster instead")
 
 

@@ -38,19 +38,23 @@ class Engine:
         self.scope.close()
 
     def each(self, span: Span) -> Iterator[Decoded]:
-        if not span.is_uniform:
-            return map(self.pair, span.checked)
         labels = [None] * span.size if span.labels is None else span.labels
-        example, images = span.checked[0].example, span.images(self.decoder)
+        if span.opened:
+            return map(Pair, span.opened, labels)
+        images = span.try_images(self.decoder)
+        if images is None:
+            return map(self.pair, span.checked)
+        example = span.exemplars[0].example
         return (self.pair(Checked(example, [image], label)) for image, label in zip(images, labels))
 
     def batch(self, spans: Sequence[Span], is_cut_short: bool) -> Pair | list[Decoded]:
         """All the records as one pair of arrays, or else a pair for each."""
-        if self.decoder.resize or not are_alike(spans) or not all(span.is_uniform for span in spans):
+        are_together = not self.decoder.resize and all(span.is_uniform or span.pngs for span in spans)
+        images = [span.try_images(self.decoder) for span in spans] if are_together and are_alike(spans) else []
+        if not images or any(part is None for part in images):
             return [pair for span in spans for pair in Engine.each(self, span)]
-        images = [span.images(self.decoder) for span in spans]
         labels = None if spans[0].labels is None else np.concatenate([span.labels for span in spans])
-        return Pair(images[0] if len(images) == 1 else np.concatenate(images), labels)
+        return Pair(images[0] if len(images) == 1 and spans[0].is_uniform else np.concatenate(images), labels)
 
     def pair(self, record: Checked) -> Decoded:
         try:
@@ -73,7 +77,7 @@ def are_alike(spans: Sequence[Span]) -> bool:
     """Whether the records' images have one shape and dtype, and so have their labels."""
     forms = set()
     for span in spans:
-        for record in span.checked:
+        for record in span.exemplars:
             values = [*record.images, record.label]
             forms.add(tuple((getattr(value, "shape", None), _dtype_of(value)) for value in values))
     return len(forms) == 1

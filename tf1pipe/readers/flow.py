@@ -164,7 +164,7 @@ def _rows(batch: Pair) -> Iterator[Decoded]:
 
 def _records(decoder: Decoder, span: Span, pairs: Iterator[Decoded]) -> Iterator[Item]:
     chunk = span.chunk
-    stored = chunk.payloads() if span.is_uniform else [record.example for record in span.checked]
+    stored = [record.example for record in span.checked] if span.is_parsed else chunk.payloads()
     smalls = None
     if span.columns and decoder.keeps_encoded:  # a dump lists them for every record
         smalls = small_features_of_columns(

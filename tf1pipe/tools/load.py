@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import itertools
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from functools import partial
-from typing import Any, Iterator, List, Sequence, Union
-
-import numpy as np
+from typing import Any, Iterator, Sequence
 
 from tf1pipe.errors import DataError, UsageError
 from tf1pipe.files.limits import Limits
@@ -21,19 +18,16 @@ from tf1pipe.parallel.executors import ExecutorWorkers, Workers
 from tf1pipe.parallel.workers import usable_cores
 from tf1pipe.readers.ahead import ahead
 from tf1pipe.readers.direct import DirectReader
-from tf1pipe.readers.engines import Decoded, Engine
-from tf1pipe.schema.decode.decoder import Label, stack
+from tf1pipe.readers.engines import Decoded, Engine, Pair
 from tf1pipe.schema.decode.spans import Span
 from tf1pipe.schema.order import check_count
 from tf1pipe.schema.overrides import SchemaOrPath
+from tf1pipe.tools.growing import Growing, Loaded
 from tf1pipe.tools.selection.checking import check_selection
 from tf1pipe.tools.selection.model import Selection
 from tf1pipe.tools.selection.reading import read_chosen
 
-Loaded = Union[np.ndarray, List[Any]]  # a list where the records differ in shape
-
 _CHUNK_BYTES = 16 << 20  # large enough that two threads seldom want the interpreter at once
-_MOST_GUESSED = 1 << 30  # bytes that are set aside on an estimate
 _PER_TASK = 8  # pictures
 
 
@@ -63,7 +57,7 @@ def load(
     sources, decoder = reader._sources, reader._decoder
     check_selection(selection, sources, decoder)
     size = sum(source.size for source in sources if source.compression == "none")
-    images, labels = _Growing(), _Growing()
+    images, labels = Growing(), Growing()
     # Pillow releases the interpreter while it decodes. For raw pixels, threads would cost more than they save.
     is_encoded = decoder.schema.image is not None and decoder.schema.image.is_picture
     is_heavy = is_encoded or decoder.resize is not None
@@ -72,22 +66,26 @@ def load(
         read = read_chunks if limit or selection.records else partial(_read_ahead, scope)
         spans = read_chosen(selection, decoder, sources, read=read)
         workers = ExecutorWorkers(threads, count) if is_heavy else Workers()
-        for span, pairs in workers.map(partial(_decode, Engine(decoder)), _tasks(spans, limit)):
+        for span, decoded in workers.map(partial(_decode, Engine(decoder)), _tasks(spans, limit)):
             if isinstance(span, DataError):
                 reader._bad(span)
                 continue
             # Room that is never written to costs nothing, and growing does. But pictures that differ make a list.
             likely = min(int(1.1 * size / (span.chunk.lengths.mean() + 16)), limit or size)
-            if pairs is None:
+            if isinstance(decoded, list):
+                for at, pair in enumerate(decoded):
+                    if isinstance(pair, DataError):
+                        reader._bad(pair.at(span.chunk.place(at)))
+                    else:
+                        images.reserve(pair.image, 1, likely if decoder.resize else 0)[0] = pair.image
+                        labels.append(pair.label)
+                continue
+            if decoded is None:
                 span.copy_images(decoder, images.reserve(span.first_image, span.size, likely))
-                if span.labels is not None:
-                    labels.reserve(span.labels[0], span.size, likely)[...] = span.labels
-            for at, pair in enumerate(pairs or ()):
-                if isinstance(pair, DataError):
-                    reader._bad(pair.at(span.chunk.place(at)))
-                else:
-                    images.reserve(pair.image, 1, likely if decoder.resize else 0)[0] = pair.image
-                    labels.append(pair.label)
+            else:
+                images.reserve(decoded.image[0], span.size, likely)[...] = decoded.image
+            if span.labels is not None:
+                labels.reserve(span.labels[0], span.size, likely)[...] = span.labels
     return images.result(), labels.result() if decoder.schema.label else None
 
 
@@ -107,54 +105,17 @@ def _tasks(spans: Iterator[Span | DataError], limit: int | None) -> Iterator[Spa
             room -= 1
         else:
             span = span.cut(0, int(min(room, span.size)))
-            step = span.size if span.is_uniform or span.chunk.lengths.max() < 4096 else _PER_TASK
+            step = span.size if span.is_uniform or span.pngs or span.chunk.lengths.max() < 4096 else _PER_TASK
             yield from (span.cut(start, start + step) for start in range(0, span.size, step))
             room -= span.size
         if room <= 0:
             return
 
 
-def _decode(engine: Engine, span: Span | DataError) -> tuple[Span | DataError, list[Decoded] | None]:
+def _decode(engine: Engine, span: Span | DataError) -> tuple[Span | DataError, Pair | list[Decoded] | None]:
     """A uniform span gets no pairs, as it is copied whole."""
     if isinstance(span, DataError):
         return span, None
     if span.is_uniform and not engine.decoder.resize:
         return span, None
-    return span, list(engine.each(span))
-
-
-class _Growing:
-    """One array that grows in place, so that the data is not held twice. It becomes a list if the values differ."""
-
-    def __init__(self) -> None:
-        self._array: np.ndarray | None = None
-        self._count = 0
-        self._rest: list[np.ndarray | list[Label]] = []  # runs of the values after those
-
-    def append(self, value: Label) -> None:
-        self._rest.append([value])
-
-    def reserve(self, like: np.ndarray, count: int, expected: int = 0) -> np.ndarray:
-        """Room for the next ``count`` values, to be filled before the next call."""
-        if self._array is None and not self._rest:
-            guess = min(expected, _MOST_GUESSED // max(like.nbytes, 1))
-            self._array = np.empty((max(guess, count), *like.shape), like.dtype)
-        array = self._array
-        if array is None or self._rest or (array.shape[1:], array.dtype) != (like.shape, like.dtype):
-            run = np.empty((count, *like.shape), like.dtype)
-            self._rest.append(run)
-            return run
-        start, self._count = self._count, self._count + count
-        if self._count > len(array):
-            array.resize((max(self._count, len(array) * 5 // 4), *like.shape), refcheck=False)
-        return array[start : self._count]
-
-    def result(self) -> Loaded:
-        array = self._array
-        if array is not None:
-            array.resize((self._count, *array.shape[1:]), refcheck=False)
-        if not self._rest:
-            return np.array([]) if array is None else array
-        values = [*(() if array is None else array), *itertools.chain.from_iterable(self._rest)]
-        stacked = stack(values)
-        return values if stacked.dtype == object else stacked
+    return span, engine.batch([span], False)

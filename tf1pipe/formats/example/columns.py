@@ -14,8 +14,9 @@ import numpy as np
 from tf1pipe.formats.tfrecord.checksums import at_every_byte
 from tf1pipe.formats.tfrecord.chunks import SLACK, Chunk
 
+FEWEST_RECORDS = 16
+
 _KINDS = {0x0A: "bytes_list", 0x12: "float_list", 0x1A: "int64_list"}
-_FEWEST_RECORDS = 16
 _MOST_TEMPLATES = 48
 _COPY_BYTES = 1 << 20
 
@@ -37,6 +38,10 @@ class Column(NamedTuple):
         if (self.sizes != size).any():
             return None
         return at_every_byte(self.data, f"V{size}")[self.starts].view(np.uint8).reshape(-1, size)
+
+    def values(self) -> list[bytes]:
+        view = self.data.data
+        return [view[start : start + size].tobytes() for start, size in zip(self.starts.tolist(), self.sizes.tolist())]
 
     def copy_to(self, out: np.ndarray) -> None:
         """Fill a contiguous array with values of one size, a few at a time so that they pass through the cache."""
@@ -69,45 +74,75 @@ class Column(NamedTuple):
         return rows is not None and bool((rows == rows[0]).all())
 
 
+class _Found(NamedTuple):
+    """The values of some entries."""
+
+    hits: np.ndarray  # which of the entries
+    starts: np.ndarray
+    sizes: np.ndarray | int
+
+
 def read_columns(chunk: Chunk) -> dict[str, Column] | None:
     """Each key's column, if every record has the same keys, each with one string, one integer, or floats.
 
     A list of integers is accepted only where it is the same in all records. Callers parse one record by the general
     path, which vouches for such lists.
     """
-    entries = _find_entries(chunk) if chunk.size >= _FEWEST_RECORDS else None
+    entries = _find_entries(chunk) if chunk.size >= FEWEST_RECORDS else None
     if entries is None:
         return None
     data, count = chunk.data, chunk.size
     words = at_every_byte(data, "<u8")
-    rows, positions = np.arange(entries.size) % count, entries.ravel()
-    leads = words[positions]
+    rows, positions = np.tile(np.arange(count), len(entries)), entries.ravel()
+    leads, is_left = words[positions], np.ones(entries.size, bool)
     columns: dict[str, Column] = {}
     for _ in range(_MOST_TEMPLATES):
         # An entry's bytes before its value fix its key, kind and size, so a byte comparison parses all that match.
-        template = _parse_entry(data[positions[0] : positions[0] + SLACK - 8].tobytes())
+        first = int(is_left.argmax())
+        template = _parse_entry(data[positions[first] : positions[first] + SLACK - 8].tobytes())
         if template is None:
             return None
         key, kind, prefix, size = template
-        same = leads == leads[0]
-        hits = np.flatnonzero(same)
-        for at in range(8, prefix, 8):
-            at = min(at, prefix - 8)
-            equal = words[positions[hits] + at] == words[positions[0] + at]
-            same[hits[~equal]] = False
-            hits = hits[equal]
+        if key in columns and kind == "bytes_list":  # strings of a second size, and so perhaps of many
+            found = _strings_under(key, data, positions, np.flatnonzero(is_left))
+            if found is None:
+                return None
+        else:
+            hits = np.flatnonzero(leads == leads[first])
+            for at in range(8, prefix, 8):
+                at = min(at, prefix - 8)
+                hits = hits[words[positions[hits] + at] == words[positions[first] + at]]
+            found = _Found(hits, positions[hits] + prefix, size)
         if key not in columns:
             columns[key] = Column(kind, data, np.zeros(count, np.int64), np.zeros(count, np.int64))
-        column = columns[key]
+        column, records = columns[key], rows[found.hits]
         if column.kind != kind:
             return None
-        column.starts[rows[hits]], column.sizes[rows[hits]] = positions[hits] + prefix, size
-        if len(hits) == len(positions):
+        column.starts[records], column.sizes[records] = found.starts, found.sizes
+        is_left[found.hits] = False
+        if not is_left.any():
             complete = len(columns) == len(entries) and all(map(_is_sound, columns.values()))
             return columns if complete else None
-        rest = np.flatnonzero(~same)
-        rows, positions, leads = rows[rest], positions[rest], leads[rest]
     return None
+
+
+def _strings_under(key: str, data: np.ndarray, positions: np.ndarray, among: np.ndarray) -> _Found | None:
+    """Those ``among`` the entries that have this key, if each is canonical and holds one byte string."""
+    entries = _open_field(data, positions[among])
+    names = _open_field(data, entries[0]) if entries else None
+    if entries is None or names is None or (names[1] >= entries[1]).any():
+        return None
+    spelled = key.encode()
+    hits = np.flatnonzero(names[1] - names[0] == len(spelled))
+    for at, byte in enumerate(spelled):
+        hits = hits[data[names[0][hits] + at] == byte]
+    starts, ends = names[1][hits], entries[1][hits]
+    for tag in (0x12, 0x0A, 0x0A):  # the feature, its list of strings, and the string
+        opened = _open_field(data, starts, tag)
+        if opened is None or (opened[1] != ends).any():
+            return None
+        starts = opened[0]
+    return _Found(among[hits], starts, ends - starts)
 
 
 def _is_sound(column: Column) -> bool:
@@ -149,12 +184,12 @@ def _field_sizes() -> np.ndarray:
     return sizes.ravel()
 
 
-def _open_field(data: np.ndarray, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
-    """The start and end of the contents of a length-delimited field 1 at each position."""
+def _open_field(data: np.ndarray, positions: np.ndarray, tag: int = 0x0A) -> tuple[np.ndarray, np.ndarray] | None:
+    """The start and end of the contents of the length-delimited field with this tag at each position."""
     word = at_every_byte(data, "<u4")[positions].astype(np.int64)
     second = word >> 15 & 1
     third = word >> 23 & second
-    if ((word & 0xFF != 0x0A) | (word >> 31 & third != 0)).any():
+    if ((word & 0xFF != tag) | (word >> 31 & third != 0)).any():
         return None
     length = word >> 8 & 0x7F | (word >> 9 & 0x3F80) * second | (word >> 10 & 0x1FC000) * third
     if (length < (second << 7) << 7 * third).any():  # a length padded with zero bytes

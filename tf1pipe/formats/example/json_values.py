@@ -44,13 +44,21 @@ def small_features(features: Mapping[str, Values], leave_out: Container[str] = (
 def small_features_of_columns(
     columns: Mapping[str, Column], first: Mapping[str, Values], leave_out: Container[str]
 ) -> list[Json] | None:
-    """The fast path of :func:`small_features`, for records that differ from the ``first`` only in single integers."""
-    varying = {key: one.integers() for key, one in columns.items() if key not in leave_out and not one.is_constant()}
-    if any(numbers is None for numbers in varying.values()):
-        return None
+    """The fast path of :func:`small_features`, for records that differ from the ``first`` only in single values."""
     shared = small_features(first, leave_out)
     rows = [dict(shared) for _ in next(iter(columns.values())).starts]
-    for key, numbers in varying.items():
-        for row, number in zip(rows, np.asarray(numbers).tolist()):
-            row[key] = number
+    for key, column in columns.items():
+        if key in leave_out or column.is_constant():
+            continue
+        values = _short_values(column)
+        if values is None:
+            return None
+        for row, value in zip(rows, to_json(values)):
+            row[key] = value
     return rows
+
+
+def _short_values(column: Column) -> Values | None:
+    if column.kind == "bytes_list" and column.sizes.max() <= _SMALL_BYTES:
+        return column.values()
+    return column.integers()

@@ -10,10 +10,11 @@ import struct
 import zlib
 from typing import NamedTuple
 
+AFTER_HEADER = 33  # the offset that follows the signature and the header block
+
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _END = b"\0\0\0\0IEND\xaeB`\x82"
 _FRAME = 12  # bytes around a block's contents: its length, name and checksum
-_AFTER_HEADER = 33
 _PALETTE = 3
 _STORED_CHANNELS = {0: 1, 2: 3, _PALETTE: 1, 4: 2, 6: 4}
 _BITS = {0: (1, 2, 4, 8, 16), 2: (8, 16), _PALETTE: (1, 2, 4, 8), 4: (8, 16), 6: (8, 16)}
@@ -110,12 +111,25 @@ def read_png(data: bytes) -> Png:
     return Png(height, width, bits, colour_type, is_interlaced, head, pixels, bool(transparency), is_well_formed)
 
 
+def plain_stream(data: bytes) -> bytes | None:
+    """The compressed rows of a PNG whose header is known to be sound, unless it has a transparency block."""
+    if _holds_pixels_alone(data):
+        return data[AFTER_HEADER + 8 : -_FRAME - 4]
+    before, pixels, _ = _split(data)
+    return None if b"tRNS" in before else b"".join([block[8:-4] for block in pixels])
+
+
+def _holds_pixels_alone(data: bytes) -> bool:
+    """Whether one block of pixels is all that stands between the header and the end, as in most small pictures."""
+    start = (len(data) - AFTER_HEADER - 2 * _FRAME).to_bytes(4, "big", signed=True) + b"IDAT"
+    return data.startswith(start, AFTER_HEADER) and data.endswith(_END)
+
+
 def _split(data: bytes) -> tuple[dict[bytes, list[memoryview]], list[memoryview], bool]:
     """The blocks before the pixels by name, those of the pixels, and whether libpng accepts the arrangement."""
     view, at, are_known = memoryview(data), len(_SIGNATURE), True
-    pixels_alone = (len(data) - _AFTER_HEADER - 2 * _FRAME).to_bytes(4, "big", signed=True) + b"IDAT"
-    if data.startswith(pixels_alone, _AFTER_HEADER) and data.endswith(_END):  # as most small pictures are
-        return {data[12:16]: [view[at:_AFTER_HEADER]]}, [view[_AFTER_HEADER:-_FRAME]], True
+    if _holds_pixels_alone(data):
+        return {data[12:16]: [view[at:AFTER_HEADER]]}, [view[AFTER_HEADER:-_FRAME]], True
     before: dict[bytes, list[memoryview]] = {}
     pixels: list[memoryview] = []
     while at + 8 <= len(data):

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import struct
+import sys
 from functools import lru_cache
+from importlib.util import find_spec
 
 import google_crc32c
 import numpy as np
@@ -12,6 +14,8 @@ from tf1pipe.files.signatures import CRC_MASK, HEADER, masked_crc
 
 OVERHEAD = HEADER + 4  # with the payload's checksum
 
+# Its releases for older Pythons are slow, so setup.py leaves it out there, as ``pip --no-deps`` does anywhere.
+_HAS_FASTCRC = sys.version_info >= (3, 9) and find_spec("fastcrc") is not None
 _ONES = 0xFFFFFFFF
 _POLYNOMIAL = 0x82F63B78
 
@@ -50,7 +54,7 @@ def all_payloads_sound(data: np.ndarray, frames: np.ndarray, ends: np.ndarray) -
     words, longs, footers = at_every_byte(data, "<u4"), at_every_byte(data, "<u8"), ends - 4
     saved = longs[frames], words[frames + 8], words[footers]
     longs[frames], words[frames + 8], words[footers] = 0, _restart_word(), ~_unmask(saved[2])
-    sound: bool = google_crc32c.extend(_ONES, data[frames[0] : ends[-1]]) == _ONES
+    sound = _extend(_ONES, data[frames[0] : ends[-1]]) == _ONES
     longs[frames], words[frames + 8], words[footers] = saved
     return sound
 
@@ -58,6 +62,15 @@ def all_payloads_sound(data: np.ndarray, frames: np.ndarray, ends: np.ndarray) -
 def payload_sound(data: np.ndarray, start: int, end: int) -> bool:
     """Whether the payload of the frame ``data[start:end]`` matches its checksum."""
     return masked_crc(data[start + HEADER : end - 4]) == int.from_bytes(data[end - 4 : end].tobytes(), "little")
+
+
+def _extend(crc: int, data: np.ndarray) -> int:
+    """fastcrc takes a quarter of the time, and lets other threads run."""
+    if not _HAS_FASTCRC:
+        return int(google_crc32c.extend(crc, data))
+    from fastcrc import crc32
+
+    return crc32.iscsi(data.data, crc)
 
 
 def _unmask(masked: np.ndarray) -> np.ndarray:

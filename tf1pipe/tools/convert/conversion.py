@@ -12,7 +12,7 @@ from tf1pipe.files.outputs import ARRAYS, check_output
 from tf1pipe.files.paths import resolve
 from tf1pipe.files.sources import Source
 from tf1pipe.formats.example.conventions import RAW_IMAGE
-from tf1pipe.formats.pictures.resizing import checked_size
+from tf1pipe.formats.pictures.resizing import check_resample, checked_size
 from tf1pipe.parallel.workers import POOL_BYTES, Parallelism, open_workers
 from tf1pipe.schema.decode.decoder import Decoder
 from tf1pipe.schema.decode.numpy_ops import read_values
@@ -38,7 +38,7 @@ class Conversion:
         """``named`` are the files that flags name, which are inputs as the dataset's own are."""
         self.dataset, self.plan, self.overwrite, self.skip_bad = dataset, plan, overwrite, skip_bad
         self.skipped = 0
-        checked_size(packer.resize, packer.limits)
+        check_resample(packer.resample, checked_size(packer.resize, packer.limits))
         self.inputs = [*dataset.inputs, *named]
         inference = dataset.inference
         if inference:

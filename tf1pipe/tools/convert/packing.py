@@ -32,6 +32,7 @@ class Packer(NamedTuple):
     resize: tuple[int, int] | None = None
     channels: int | None = None
     limits: Limits = DEFAULT_LIMITS
+    resample: str = "default"
     schema: Schema = Schema()  # of items that are records already
     needs_strata: bool = False
 
@@ -85,7 +86,7 @@ class Packer(NamedTuple):
         """An array, or encoded bytes. A picture's own bytes serve unless its pixels or format must change."""
         changed = _with_channels(pixels, self.channels) if self.channels else pixels
         if self.resize and changed.shape[:2] != self.resize:
-            changed = resize_array(changed, self.resize)
+            changed = resize_array(changed, self.resize, self.resample)
         encode = _kept_encoding(pixels, picture) if self.encode == "keep" else self.encode
         if picture and picture.format == encode and is_unchanged and changed is pixels:
             return picture.data

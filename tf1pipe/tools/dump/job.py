@@ -44,6 +44,9 @@ from tf1pipe.tools.selection.reading import check_chosen, decode_chosen, positio
 _TIDY_SECONDS = 0.7  # after Ctrl-C; --resume and --overwrite remove the rest
 _FEW_RECORDS = 256  # a selection that ends within these needs no pool, however large the files are
 
+_MANY_COPIES, _MANY_BYTES = 10_000, 1 << 30  # each over a second of copying pictures
+_PHOTO_BYTES, _PHOTO_CHUNK_BYTES = 16 << 10, 8 << 20  # a chunk is parsed at once, which pays only for many records
+
 
 @dataclass(frozen=True)
 class DumpOptions:
@@ -77,7 +80,11 @@ class _Stopped(NamedTuple):
 class Dump:
     def __init__(self, sources: Sequence[Source], inference: Inference, folder: Folder, options: DumpOptions) -> None:
         self.sources, self.inference, self.folder, self.options = sources, inference, folder, options
-        self.decoder = Decoder(inference.with_image(), options.limits, keeps_encoded=True)
+        schema, limits = inference.with_image(), options.limits
+        self._picture_bytes = _mean_encoded_size(inference)
+        if self._picture_bytes >= _PHOTO_BYTES:
+            limits = limits._replace(chunk_bytes=_PHOTO_CHUNK_BYTES)
+        self.decoder = Decoder(schema, limits, keeps_encoded=True)
         self.bad = BadRecords(options.skip_bad, "--skip-bad")
         if options.by_label and self.decoder.schema.label is None:
             raise UsageError("--by-label needs labels, and none were found. Name their key with --label-key.")
@@ -97,8 +104,7 @@ class Dump:
                 self._take_up(earlier)
             fingerprint = fingerprint_of(self.sources, self.decoder.schema, self._shaping)
             folder.examine(stamps, options.resume)
-            is_short = options.limit is not None or self.selection.stop <= _FEW_RECORDS
-            is_large = None if options.reader is DirectReader and not is_short else False
+            is_large = None if self._may_gain_from_a_pool() else False
             with ExitStack() as tidying, ExitStack() as working:
                 shared = [os.path.join(folder.real, LOCK)]
                 workers = working.enter_context(open_workers(options.parallelism, self.sources, is_large, shared))
@@ -110,6 +116,17 @@ class Dump:
                 tidying.enter_context(self._tidied())  # which must come after the workers have ended
                 writer = PageWriter(folder.real, maker, folder.foreign, looks_first=bool(earlier or folder.foreign))
                 self._write(writer, workers, progress)
+
+    def _may_gain_from_a_pool(self) -> bool:
+        """A pool reads the input twice, and copying a picture is little more work than reading it."""
+        options, image = self.options, self.decoder.schema.image
+        if options.reader is not DirectReader or options.limit is not None or self.selection.stop <= _FEW_RECORDS:
+            return False
+        if options.parallelism.jobs or image is None or not self._picture_bytes:
+            return True
+        if options.format != "auto" or options.value_range or image.bgr or self.decoder.schema.masks:
+            return True  # something is decoded
+        return sum(source.size for source in self.sources) >= min(_MANY_BYTES, _MANY_COPIES * self._picture_bytes)
 
     @property
     def _shaping(self) -> tuple[object, ...]:
@@ -233,6 +250,13 @@ class Dump:
             number += count
             if number == stop:
                 return
+
+
+def _mean_encoded_size(inference: Inference) -> int:
+    """Of the sampled pictures, or 0 if they are not encoded."""
+    image = inference.schema.image
+    sampled = inference.sample.values(image.key) if image and image.is_picture else []
+    return sum(len(value) for _, value in sampled) // max(len(sampled), 1)
 
 
 def _new_part(folder: str) -> str:

@@ -6,6 +6,7 @@ import shlex
 from typing import Container, Sequence
 
 from tf1pipe.errors import printable, warn
+from tf1pipe.formats.pictures.decoding import Picture
 from tf1pipe.readers.record import Record
 from tf1pipe.schema.model import Schema
 
@@ -24,7 +25,8 @@ class KeyFinder:
     def __call__(self, record: Record, in_manifest: Container[str]) -> Sequence[str]:
         if record._small is not None and isinstance(record._stored, bytes):
             # The fast path has not parsed it. A key too large for the manifest would show in its size.
-            kind = record.path, len(record._stored) // _LEAST_BYTES
+            encoded = len(record.image.data) if isinstance(record.image, Picture) else 0
+            kind = record.path, (len(record._stored) - encoded) // _LEAST_BYTES
             if kind == self._last_kind:
                 return ()
             self._last_kind = kind
