@@ -24,6 +24,7 @@ lint: $(VENV)/.has-lint
 bench: $(VENV)/.has-bench
 	python37=$$(.ci/python37) && $(MAKE) .venv-tf1/.has-base PYTHON=$$python37 VENV=.venv-tf1 TENSORFLOW=tensorflow==1.15.5 \
 		|| echo "TensorFlow 1.15 could not be set up, so its tables are left out."
+	$(BIN)/python -m pip install --quiet nvidia-dali-cuda120 || echo "NVIDIA DALI does not install here, so its rows are left out."
 	$(BIN)/python -m benchmarks $$(test -f .venv-tf1/.has-base && echo --tf1 .venv-tf1/bin/python) $(ARGS)
 
 $(VENV)/.has-base: setup.py

@@ -34,12 +34,20 @@ PAIRS = [
     Pair("QueuePipeline, batches", "small", "queue_batches", "queue_loop", "15"),
     Pair("IteratorPipeline, batches", "small", "iterator_batches", "queue_loop", "15"),
     Pair("dump, photos", "photos", "dump", "queue_save_photos", "20", is_exact=False),
-    Pair("load, photos resized", "photos", "load_resized", "data_resize", "1", is_exact=False),
+    Pair("load, PNGs", "pngs", "load", "data_decode", "2"),
+    Pair("load, photos resized", "photos", "load_resized", "data_resize", "0.85", is_exact=False),
+    Pair("load, photos resized fast", "photos", "load_fast", "data_resize", "1.2", is_exact=False),
+    Pair("load, mixed photos resized", "mixed", "load_resized", "data_resize", "0.85", is_exact=False),
+    Pair("load, mixed photos resized fast", "mixed", "load_fast", "data_resize", "1.2", is_exact=False),
+    Pair("load against DALI, PNGs", "pngs", "load", "dali_decode", "-"),
+    Pair("load against DALI, photos resized", "photos", "load_resized", "dali_resize", "-", is_exact=False),
+    Pair("load against DALI, photos resized fast", "photos", "load_fast", "dali_resize", "-", is_exact=False),
     Pair("load against tfrecord", "small", "load", "peer_load", "-"),
     Pair("verify against a plain read", "small", "verify", "plain_read", "-"),
 ]
-# Every other job needs TensorFlow. The peer crashes beside it, and a user's direct jobs run without it.
-PROCESSES = {"peer_load": "peer", **dict.fromkeys(["load", "load_resized", "verify", "dump", "plain_read"], "direct")}
+PEERS = {"peer_load": "tfrecord", "dali_decode": "nvidia.dali", "dali_resize": "nvidia.dali"}
+# Every other job needs TensorFlow. A peer may crash beside it, and a user's direct jobs run without it.
+PROCESSES = {**PEERS, **dict.fromkeys(["load", "load_resized", "load_fast", "verify", "dump", "plain_read"], "direct")}
 SLOW = ("queue_loop", "queue_save", "queue_save_photos")  # the other baselines get three times the rounds
 QUIET = {**os.environ, "TF_CPP_MIN_LOG_LEVEL": "3"}
 
@@ -71,12 +79,12 @@ def measure(python, folder, pairs, runs):
             print(json.dumps([job, os.path.join(folder, data)]), file=workers[kind].stdin, flush=True)
             return json.loads(workers[kind].stdout.readline())
 
-        for baseline in dict.fromkeys(pair.baseline for pair in pairs):
-            group = [pair for pair in pairs if pair.baseline == baseline]
+        for baseline, data in dict.fromkeys((pair.baseline, pair.data) for pair in pairs):
+            group = [pair for pair in pairs if (pair.baseline, pair.data) == (baseline, data)]
             for job in [baseline, *(pair.ours for pair in group)]:
-                run(job, f"{group[0].data}-few")
+                run(job, f"{data}-few")
             for _ in range(runs if baseline in SLOW else 3 * runs):
-                theirs = run(baseline, group[0].data)
+                theirs = run(baseline, data)
                 for pair in group:
                     ours = run(pair.ours, pair.data)
                     check_same(pair, ours, theirs)
@@ -119,6 +127,12 @@ def report(python, folder, pairs, args):
     )
 
 
+def can_run(python, pair):
+    if pair.baseline not in PEERS:
+        return True
+    return subprocess.run([python, "-c", f"import {PEERS[pair.baseline]}"], stderr=subprocess.DEVNULL).returncode == 0
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
@@ -130,19 +144,17 @@ def main():
     args = parser.parse_args()
     pythons = {"the current stack": sys.executable, **({"TensorFlow 1.15": args.tf1} if args.tf1 else {})}
     pairs = [pair for pair in PAIRS if args.only in pair.title]
+    names = {"small", *(pair.data for pair in pairs)}  # inspect is timed on the small records
     for writer, python in pythons.items() if pairs else ():
         with tempfile.TemporaryDirectory() as folder:
             subprocess.run(
-                [python, "-m", "benchmarks.inputs", folder, str(args.share), *COUNTS],
+                [python, "-m", "benchmarks.inputs", folder, str(args.share), *names],
                 stderr=subprocess.DEVNULL,
                 check=True,
             )
             for reader in dict.fromkeys(["the current stack", writer]):
                 print(f"\nOn {reader}, with inputs written by {writer}:\n", flush=True)
-                has_peer = pythons[reader] == sys.executable
-                report(
-                    pythons[reader], folder, [pair for pair in pairs if has_peer or pair.baseline != "peer_load"], args
-                )
+                report(pythons[reader], folder, [pair for pair in pairs if can_run(pythons[reader], pair)], args)
     if args.only in "builders":
         for python in pythons.values():
             subprocess.run([python, "-W", "ignore", "-m", "benchmarks.builders"], check=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from tf1pipe.formats.tfrecord.checksums import OVERHEAD
 from tf1pipe.graph.compat import tensorflow
 
 COUNTS = {"small": 60_000, "pngs": 20_000, "photos": 2_000, "mixed": 2_000}
@@ -67,10 +68,14 @@ def write(path, records):
             return tf.train.Feature(bytes_list=tf.train.BytesList(value=[value]))
         return tf.train.Feature(int64_list=tf.train.Int64List(value=[value]))
 
-    with tf.io.TFRecordWriter(str(path)) as writer:
+    with tf.io.TFRecordWriter(str(path)) as writer, open(f"{path}.index", "w") as index:  # which DALI needs
+        offset = 0
         for record in records:
             features = tf.train.Features(feature={key: feature(value) for key, value in record.items()})
-            writer.write(tf.train.Example(features=features).SerializeToString())
+            payload = tf.train.Example(features=features).SerializeToString()
+            writer.write(payload)
+            print(offset, len(payload) + OVERHEAD, file=index)
+            offset += len(payload) + OVERHEAD
 
 
 if __name__ == "__main__":

@@ -29,6 +29,10 @@ def load_resized(path, folder):
     return [tf1pipe.load(path, resize=(224, 224))]
 
 
+def load_fast(path, folder):
+    return [tf1pipe.load(path, resize=(224, 224), resample="fast")]
+
+
 def verify(path, folder):
     return json.loads(_command("verify", path, "--json"))["records"]
 

@@ -11,8 +11,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from benchmarks import baselines, ours
+from benchmarks import baselines, dali, ours
 from tf1pipe.cli.console import import_tensorflow_quietly
+
+JOBS = {**vars(baselines), **vars(dali), **vars(ours)}
 
 _COMPARED = 200  # pictures whose thumbnails are compared where the two sides may differ by rounding
 
@@ -40,7 +42,7 @@ def summary(result):
 
 
 def run(name, path):
-    job, folder = getattr(ours, name, None) or getattr(baselines, name), tempfile.mkdtemp()
+    job, folder = JOBS[name], tempfile.mkdtemp()
     np.ones(_WARM_BYTES, np.uint8)
     start = time.perf_counter()
     result = job(path, f"{folder}/out")
