@@ -84,11 +84,11 @@ def map_dataset(dataset: Dataset, function: Callable[[Any], object], threads: in
     return dataset.map(as_written(function), threads)
 
 
-def as_written(function: Callable[[Any], object]) -> Callable[[Any], object]:
+def as_written(function: Callable[..., object]) -> Callable[..., object]:
     """For a dataset to call without AutoGraph, which is slow to start, and which a queue pipeline does not have."""
     if release() < (1, 15):
         return function
-    wrapped: Callable[[Any], object] = tensorflow().autograph.experimental.do_not_convert()(function)
+    wrapped: Callable[..., object] = tensorflow().autograph.experimental.do_not_convert()(function)
     return wrapped
 
 

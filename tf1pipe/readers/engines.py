@@ -50,8 +50,9 @@ class Engine:
     def batch(self, spans: Sequence[Span], is_cut_short: bool) -> Pair | list[Decoded]:
         """All the records as one pair of arrays, or else a pair for each."""
         are_together = not self.decoder.resize and all(span.is_uniform or span.pngs for span in spans)
-        images = [span.try_images(self.decoder) for span in spans] if are_together and are_alike(spans) else []
-        if not images or any(part is None for part in images):
+        tried = [span.try_images(self.decoder) for span in spans] if are_together and are_alike(spans) else []
+        images = [part for part in tried if part is not None]
+        if len(images) < len(spans):
             return [pair for span in spans for pair in Engine.each(self, span)]
         labels = None if spans[0].labels is None else np.concatenate([span.labels for span in spans])
         return Pair(images[0] if len(images) == 1 and spans[0].is_uniform else np.concatenate(images), labels)
