@@ -27,7 +27,7 @@ setup(
         "google-crc32c>=1.5",
         'fastcrc>=0.5; python_version >= "3.9"',
         "simplejpeg>=1.7",
-        # For resample="fast". formats/pictures/bicubic.py has the calls of these two releases.
+        # For resample="fast". formats/pictures/fast_resizing.py has the calls of these two releases.
         'cykooz.resizer==2.2.*; python_version < "3.10"',
         'cykooz.resizer==4.*; python_version >= "3.10"',
         "tqdm>=4.50",

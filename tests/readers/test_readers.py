@@ -293,3 +293,12 @@ def test_a_large_jpeg_resized_as_it_is_decoded_is_close_to_the_whole_one(shape, 
     for reader in GRAPH_READERS:
         with reader("a", resize=size) as records:
             assert np.array_equal(next(records).image, reduced[0])
+
+
+def test_each_file_keeps_its_own_shape_in_the_graph(here):
+    shapes = [(12, 16, 3), (16, 12, 3), (12, 16, 3)]
+    files = [tutorial(f"part{at}", range(20 * at, 20 * at + 20), shape=shape) for at, shape in enumerate(shapes)]
+    with tf1pipe.QueuePipeline(files) as records:
+        for number, record in enumerate(records):
+            np.testing.assert_array_equal(record.image, picture(number, shapes[number // 20]))
+        assert (number, records.fallbacks) == (59, 0)

@@ -38,7 +38,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     output.add_argument("--split", type=_split, metavar="NAME=SHARE,...", help="such as train=0.8,val=0.1,test=0.1")
     output.add_argument("--encode", choices=["keep", "raw", "png", "jpeg"], default="keep", help="the pictures as")
     output.add_argument("--resize", type=_size, metavar="HxW", help="every picture")
-    output.add_argument("--resample", choices=RESAMPLINGS, default="default", help="fast: a quicker, sharper resize")
+    output.add_argument(
+        "--resample", choices=RESAMPLINGS, default="default", help="fast: a quicker resize, with other values"
+    )
     output.add_argument("--channels", type=int, choices=[1, 3], help="make every picture grey or RGB")
     output.add_argument("--compression", type=str.lower, choices=["none", "gzip", "zlib"], help="of the files")
     output.add_argument("--shuffle", action="store_true", help="the records, on disk")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Callable, Iterable, NamedTuple
 
 from tf1pipe.graph.compat import tensorflow
@@ -23,10 +24,11 @@ class Inputs(NamedTuple):
 def parse_and_decode(serialized: Tensor, schema: Schema, route: Route) -> Inputs:
     """One record gives its image and label, and a vector of records a batch of each."""
     batched = serialized.shape.ndims == 1
-    features = parse(serialized, [(schema.image, route.image), (schema.label, route.label)])
+    pixels = replace(schema.image, shape=route.shape) if schema.image and route.shape else schema.image
+    features = parse(serialized, [(pixels, route.image), (schema.label, route.label)])
     image = label = None
-    if schema.image and route.image:
-        image = GraphOperations(schema.image, route.image, features, batched).read()
+    if pixels and route.image:
+        image = GraphOperations(pixels, route.image, features, batched).read()
     if schema.label and route.label:
         label = GraphOperations(schema.label, route.label, features, batched).read()
     return Inputs(image, label)

@@ -38,6 +38,7 @@ class Route(NamedTuple):
 
     image: Form | None
     label: Form | None
+    shape: tuple[int, ...] | None = None  # of the stored pixels, where that spares the graph their size keys
 
 
 def find_route(decoder: Decoder, record: Checked) -> Route | None:

@@ -29,6 +29,7 @@ from tf1pipe.graph.routes import Route, find_route
 from tf1pipe.graph.session import Fetched, PipelineSession, is_fork_of_session
 from tf1pipe.readers.engines import Decoded, Engine, Pair, SourceAt, are_alike
 from tf1pipe.schema.decode.decoder import Checked, Decoder, stack
+from tf1pipe.schema.decode.numpy_ops import stored_shape
 from tf1pipe.schema.decode.spans import Span
 
 _FILES_PER_START = 4096
@@ -63,6 +64,7 @@ class GraphEngine(Engine):
         self._last_visit = -1
         self._has_warned = False
         self._is_in_fork = False
+        self._first_shape: tuple[int, ...] | None = None
 
     def follow(self, source_at: SourceAt) -> None:
         super().follow(source_at)
@@ -77,7 +79,7 @@ class GraphEngine(Engine):
     def each(self, span: Span) -> Iterator[Decoded]:
         spans = [span]
         self._line_up(spans)
-        shared_route = find_route(self.decoder, span.checked[0]) if span.is_uniform else None
+        shared_route = self._uniform_route(span) if span.is_uniform else None
         for at, payload in enumerate(span.chunk.payloads()):
             record = span.checked_for(at)
             route = shared_route if span.is_uniform else find_route(self.decoder, record)
@@ -102,7 +104,8 @@ class GraphEngine(Engine):
             decoded = super().batch(spans, is_cut_short)
             self._note_fallback(wanted, decoded if isinstance(decoded, list) else [], failure)
             return decoded
-        if not self.decoder.resize and not any(form.decoder in ("bytes", "text") for form in route if form):
+        is_finished = not any(form.decoder in ("bytes", "text") for form in (route.image, route.label) if form)
+        if is_finished and not self.decoder.resize:
             return Pair(fetched.image, fetched.label)
         records = [span.checked_for(at) for span in spans for at in range(span.size)]
         return [self._finish(route, fetched.row(at), record) for at, record in enumerate(records)]
@@ -110,6 +113,16 @@ class GraphEngine(Engine):
     def close(self) -> None:
         super().close()
         self.pipeline.close()
+
+    def _uniform_route(self, span: Span) -> Route | None:
+        """The first shape that is met becomes a constant, which shortens each run. More would grow the graph."""
+        record, field = span.checked[0], self.decoder.schema.image
+        route = find_route(self.decoder, record)
+        if route is None or field is None or not field.shape_keys:
+            return route
+        shape = stored_shape(field, record.example.features)
+        self._first_shape = self._first_shape or shape
+        return route._replace(shape=shape) if shape == self._first_shape else route
 
     def _line_up(self, spans: Sequence[Span]) -> None:
         """Have the pipeline ready to read these records, or mark it as out of step."""

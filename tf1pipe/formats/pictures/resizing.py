@@ -6,15 +6,15 @@ import numpy as np
 
 from tf1pipe.errors import DataError, UsageError
 from tf1pipe.files.limits import Limits
-from tf1pipe.formats.pictures.bicubic import resize_bicubic
 from tf1pipe.formats.pictures.decoding import Picture, decode_picture, load_picture, try_plain_jpeg
 from tf1pipe.formats.pictures.encoding import to_pillow
+from tf1pipe.formats.pictures.fast_resizing import resize_fast
 
 RESAMPLINGS = ("default", "fast")
 
 _BILINEAR, _BICUBIC = 2, 3
 _LARGE_JPEG = 256 * 256  # pixels
-_LEAST_SHARES = {"default": 0.8, "fast": 1.25}  # of each wanted side, that a reduced decoding must keep
+_LEAST_SHARE = 0.8  # of each wanted side, that a reduced decoding must keep
 
 
 def checked_size(size: object, limits: Limits) -> tuple[int, int] | None:
@@ -44,24 +44,24 @@ def decode_resized(picture: Picture, size: tuple[int, int], resample: str = "def
     if picture.format != "jpeg":
         return resize_array(decode_picture(picture), size, resample)
     height, width, _ = picture.shape
-    scale = _reduction(picture, size, _LEAST_SHARES[resample])
+    scale = _reduction(picture, size)
     extent = height / scale, width / scale  # the reduced decoding may end in part of a pixel
     array = try_plain_jpeg(picture, scale)
     if resample == "fast":
         if array is None:
             array = np.atleast_3d(np.asarray(load_picture(picture, scale=scale)))
-        return resize_bicubic(array, size, extent)
+        return resize_fast(array, size, extent, is_reduced=scale > 1)
     image = load_picture(picture, scale=scale) if array is None else to_pillow(array)
     # The reduced decoding has smoothed it once already.
     resized = image.resize(size[::-1], _BILINEAR if scale == 1 else _BICUBIC, (0, 0, *extent[::-1]))
     return np.array(resized).reshape(*size, -1)
 
 
-def _reduction(picture: Picture, size: tuple[int, int], least_share: float) -> int:
+def _reduction(picture: Picture, size: tuple[int, int]) -> int:
     height, width, _ = picture.shape
     if height * width < _LARGE_JPEG:
         return 1
-    most = min(min(height / size[0], width / size[1]) / least_share, height / 16, width / 16)
+    most = min(min(height / size[0], width / size[1]) / _LEAST_SHARE, height / 16, width / 16)
     return next((scale for scale in (8, 4, 2) if scale <= most), 1)
 
 
@@ -74,7 +74,7 @@ def resize_array(array: np.ndarray, size: tuple[int, int], resample: str = "defa
     if array.shape[:2] == size:
         return np.array(array, order="C")
     if resample == "fast" and array.dtype == np.uint8 and array.shape[2:] <= (4,):
-        return resize_bicubic(np.atleast_3d(array), size, array.shape[:2]).reshape(size + array.shape[2:])
+        return resize_fast(np.atleast_3d(array), size, array.shape[:2]).reshape(size + array.shape[2:])
     if array.dtype == np.uint8 and array.shape[2:] in ((), (1,), (3,)):
         return np.array(to_pillow(array).resize(size[::-1], _BILINEAR)).reshape(size + array.shape[2:])
     # A plane at a time, since Pillow would take a fourth channel for alpha and weight the others by it.

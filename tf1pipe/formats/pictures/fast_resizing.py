@@ -1,4 +1,4 @@
-"""Bicubic resizing with antialiasing, in the processor's vector instructions."""
+"""Resizing with antialiasing, in the processor's vector instructions."""
 
 from __future__ import annotations
 
@@ -15,17 +15,21 @@ _IS_RECENT = sys.version_info >= (3, 10)
 _PIXEL_TYPES = {1: "U8", 2: "U8x2", 3: "U8x3", 4: "U8x4"}
 
 
-def resize_bicubic(array: np.ndarray, size: tuple[int, int], extent: tuple[float, float]) -> np.ndarray:
+def resize_fast(
+    array: np.ndarray, size: tuple[int, int], extent: tuple[float, float], is_reduced: bool = False
+) -> np.ndarray:
     """Resize uint8 pixels of one to four channels, each channel by itself.
 
-    ``extent`` is the height and width that the picture fills of the array, which may end in part of a pixel.
+    ``extent`` is the height and width that the picture fills of the array, which may end in part of a pixel. The
+    filter is bicubic, or the sharper Lanczos where a reduced decoding has smoothed the picture already.
     """
     library = _library()
     height, width, channels = array.shape
     pixel_type = library.PixelType[_PIXEL_TYPES[channels]]
     source = library.ImageData(width, height, pixel_type, array.tobytes())
     target = library.ImageData(size[1], size[0], pixel_type)
-    algorithm, box = library.ResizeAlg.convolution(library.FilterType.catmull_rom), (0, 0, extent[1], extent[0])
+    kernel = library.FilterType["lanczos3" if is_reduced else "catmull_rom"]
+    algorithm, box = library.ResizeAlg.convolution(kernel), (0, 0, extent[1], extent[0])
     if _IS_RECENT:
         options = library.ResizeOptions(algorithm, use_alpha=False, crop_box=library.CropBox(*box))
         library.Resizer().resize(source, target, options)
