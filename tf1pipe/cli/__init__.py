@@ -31,6 +31,7 @@ COMMANDS = {
     "sample": "write a small data set whose pictures show their own label",
     "run": "run an unmodified TensorFlow 1 script on the installed TensorFlow",
     "doctor": "run a TensorFlow 1 script and explain its input pipeline's faults",
+    "migrate": "port a script's queue pipelines to tf.data, and prove that the batches are the same",
     "lesson": "list or run the lessons on sessions and queues",
 }
 
@@ -52,7 +53,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def dispatch(name: str, argv: Sequence[str] | None = None, prog: str | None = None, **defaults: object) -> int:
     """Run one command, turning every expected failure into a message and an exit status."""
-    if name not in ("run", "doctor") and isinstance(sys.stdout, io.TextIOWrapper):
+    if name not in ("run", "doctor", "migrate") and isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a record may hold letters that the terminal lacks
     # A script that 'run' starts has the streams to itself.
     with nullcontext() if name == "run" else surviving_closed_pipes():

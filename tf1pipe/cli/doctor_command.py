@@ -7,6 +7,7 @@ import itertools
 import os
 import sys
 
+from tf1pipe.cli.observing import add_limit_arguments, check_limits, check_output_file, check_patch_file, say
 from tf1pipe.cli.program_options import USAGE, add_program_arguments, program_from
 from tf1pipe.doctor import report
 from tf1pipe.doctor.model_view.sheet import check_sheet_file, kind_of, write_sheet
@@ -16,10 +17,9 @@ from tf1pipe.doctor.repair.rounds import Rounds
 from tf1pipe.doctor.supervise import Ending, Outcome, supervise
 from tf1pipe.doctor.trace_page.page import render_page
 from tf1pipe.errors import UsageError, printable
-from tf1pipe.files.outputs import JSON, PAGE, PATCH, check_output
+from tf1pipe.files.outputs import JSON, PAGE, PATCH
 from tf1pipe.observe.process import ObservedScript
 from tf1pipe.revive.program import Program
-from tf1pipe.rewrite.patches import is_diff
 from tf1pipe.rewrite.tree import INSTALL, has_parser
 from tf1pipe.writing.staging import write_whole
 
@@ -29,14 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--trace", metavar="FILE.html", help="write a page that shows the pipeline and each run")
     parser.add_argument("--show", metavar="FILE.png|FILE.html", help="draw the pictures and labels given to the model")
     parser.add_argument("--patch", metavar="FILE", help="write the repair as a diff; the script runs several times")
-    parser.add_argument(
-        "--timeout",
-        type=float,
-        default=60.0,
-        metavar="SECONDS",
-        help="the longest that one fetch may take (default 60)",
-    )
-    parser.add_argument("--max-runs", type=int, metavar="N", help="stop the script after this many session runs")
+    add_limit_arguments(parser)
     add_program_arguments(parser)
     outputs = "[--report FILE.json] [--trace FILE.html] [--show FILE.png|FILE.html] [--patch FILE]"
     parser.usage = f"%(prog)s {outputs} [--timeout SECONDS] [--max-runs N] {USAGE}"
@@ -46,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
     program = program_from(args)
     _check_options(args, program)
     if args.patch:
-        _say(
+        say(
             "tf1pipe doctor: the script will run several times, once more for each repair that is tried. "
             "Whatever it writes or sends, it will do each time."
         )
@@ -57,11 +50,11 @@ def run(args: argparse.Namespace) -> int:
         write_whole(args.report, report.as_json(outcome).encode())
     if args.trace:
         write_whole(args.trace, render_page(outcome).encode())
-    _say("\n" + report.as_text(outcome))
+    say("\n" + report.as_text(outcome))
     if args.trace:
-        _say(f"The trace is in {printable(args.trace)}.")
+        say(f"The trace is in {printable(args.trace)}.")
     if args.show:
-        _say("\n" + write_sheet(args.show, outcome.examiner))
+        say("\n" + write_sheet(args.show, outcome.examiner))
     if args.patch:
         rounds = _repair(args, program, found, input_start)
         _write_patch(args, outcome, rounds)
@@ -77,18 +70,18 @@ def _repair(args: argparse.Namespace, program: Program, first: Outcome, input_st
             os.lseek(sys.stdin.fileno(), input_start, os.SEEK_SET)
         return supervise(ObservedScript(program, False, args.max_runs), args.timeout)
 
-    rounds = Rounds(first, run_again, lambda news: _say(f"\ntf1pipe doctor: {news}"))
+    rounds = Rounds(first, run_again, lambda news: say(f"\ntf1pipe doctor: {news}"))
     rounds.go_on()
     return rounds
 
 
 def _write_patch(args: argparse.Namespace, first: Outcome, rounds: Rounds) -> None:
     if rounds.repaired:
-        _check_patch_file(args.patch)  # the script may have made a file of that name
+        check_patch_file(args.patch)  # the script may have made a file of that name
         write_whole(args.patch, rounds.patch.diff())
     if args.report:
         write_whole(args.report, summary.as_json(first, rounds, args.patch).encode())
-    _say("\n" + summary.as_text(rounds, args.patch))
+    say("\n" + summary.as_text(rounds, args.patch))
 
 
 def _input_position() -> int | None:
@@ -96,23 +89,13 @@ def _input_position() -> int | None:
     return os.lseek(sys.stdin.fileno(), 0, os.SEEK_CUR) if sys.stdin and sys.stdin.seekable() else None
 
 
-def _say(text: str) -> None:
-    encoding = sys.stdout.encoding or "utf-8"
-    print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
-
-
 def _check_options(args: argparse.Namespace, program: Program) -> None:
-    if os.name != "posix":
-        raise UsageError("the doctor needs Linux or macOS. On Windows, run it in WSL.")
-    if not args.timeout > 0:
-        raise UsageError(f"--timeout must be above 0, not {args.timeout:g}.")
-    if args.max_runs is not None and args.max_runs < 1:
-        raise UsageError(f"--max-runs must be at least 1, not {args.max_runs}.")
+    check_limits(args, "the doctor")
     _check_outputs(args, program)
     if args.show:
         check_sheet_file(args.show)
     if args.patch:
-        _check_patch_file(args.patch)
+        check_patch_file(args.patch)
         if not has_parser():
             raise UsageError(f"--patch needs a parser. Install it: {INSTALL}")
 
@@ -126,16 +109,4 @@ def _check_outputs(args: argparse.Namespace, program: Program) -> None:
         if os.path.realpath(path) == os.path.realpath(other_path):
             raise UsageError(f"{option} and {other} name the same file. Give each its own.")
     for option, path, kind in outputs:
-        if os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or "."):
-            raise UsageError(f"{option} {printable(path)} cannot be written. Name a file in a folder that exists.")
-        if path.endswith(".py") or os.path.realpath(path) == os.path.realpath(program.path()):
-            raise UsageError(
-                f"{option} {printable(path)} would overwrite a script. Name the output file after {option}."
-            )
-        check_output(path, kind, [argument.rpartition("=")[2] for argument in program.argv])
-
-
-def _check_patch_file(path: str) -> None:
-    """A patch may have any name, and so may a source file, so only its contents tell them apart."""
-    if os.path.isfile(path) and os.path.getsize(path) and not is_diff(path):
-        raise UsageError(f"--patch {printable(path)} would overwrite a file that is no patch. Write to another path.")
+        check_output_file(option, path, kind, program)

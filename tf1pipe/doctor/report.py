@@ -25,7 +25,7 @@ def as_json(outcome: Outcome) -> str:
 
 
 def as_text(outcome: Outcome) -> str:
-    paragraphs = [_finding(finding) for finding in outcome.findings]
+    paragraphs = [finding_as_text(finding) for finding in outcome.findings]
     paragraphs += [f"tf1pipe doctor: {spot}" for spot in outcome.examiner.history.blind_spots]
     paragraphs += [
         f"tf1pipe doctor: one check could not run on this graph ({gap}), so a fault may be missing. This is a bug."
@@ -35,6 +35,12 @@ def as_text(outcome: Outcome) -> str:
 
 
 def summary(outcome: Outcome) -> str:
+    if _is_unexplained(outcome) and not outcome.findings:
+        return ending_of(outcome)
+    return f"{_verdict(outcome)}. {ending_of(outcome)}"
+
+
+def ending_of(outcome: Outcome) -> str:
     runs = counted(sum(step.runs for step in outcome.examiner.history.steps.values()), "run")
     ending = {
         Ending.FINISHED: f"The script finished after {runs}.",
@@ -44,15 +50,15 @@ def summary(outcome: Outcome) -> str:
         Ending.LIMITED: f"The script was stopped by --max-runs after {runs}.",
         Ending.INTERRUPTED: f"The script was interrupted after {runs}.",
     }[outcome.ending]
-    if outcome.ending not in (Ending.FAILED, Ending.CRASHED) or _is_explained(outcome):
-        return f"{_verdict(outcome)}. {ending}"
+    if not _is_unexplained(outcome):
+        return ending
     history = outcome.examiner.history
-    verdict = f"{_verdict(outcome)}. " if outcome.findings else ""
-    return f"{verdict}{ending} {cause_of_failure(history)} {what_was_observed(history)}"
+    return f"{ending} {cause_of_failure(history)} {what_was_observed(history)}"
 
 
-def _is_explained(outcome: Outcome) -> bool:
-    return any(finding.severity == "error" for finding in outcome.findings)
+def _is_unexplained(outcome: Outcome) -> bool:
+    has_failed = outcome.ending in (Ending.FAILED, Ending.CRASHED)
+    return has_failed and not any(finding.severity == "error" for finding in outcome.findings)
 
 
 def _verdict(outcome: Outcome) -> str:
@@ -68,7 +74,7 @@ def _signal_name(number: int) -> str:
     return next((known.name for known in signal.Signals if known == number), f"signal {number}")
 
 
-def _finding(finding: Finding) -> str:
+def finding_as_text(finding: Finding) -> str:
     lines = [f"{finding.site}: {finding.severity}: {finding.code}"]
     statement = text_at(finding.site).expandtabs(4).splitlines() if finding.site else []
     if finding.site and len(statement) > _MOST_QUOTED_LINES:

@@ -13,7 +13,7 @@ from tf1pipe.doctor.examine import Examiner
 from tf1pipe.doctor.findings import Finding
 from tf1pipe.doctor.history import History, Runner, Step
 from tf1pipe.doctor.rules import hangs, waits
-from tf1pipe.observe.events import Doing, Heartbeat, Message
+from tf1pipe.observe.events import Aside, Doing, Heartbeat, Message
 from tf1pipe.observe.process import ObservedScript
 
 _POLL_SECONDS = 0.05
@@ -143,7 +143,7 @@ class _Watch:
         self._history.add(message)
         if self._history.limited:
             return Ending.LIMITED
-        if message.waits:
+        if message.waits and not isinstance(message.event, Aside):
             with self._examiner.attempting():
                 self._examiner.on_event(message.event)
             self._script.resume()

@@ -216,6 +216,12 @@ class BlindSpot(NamedTuple):
         )
 
 
+class Aside(NamedTuple):
+    """For another listener than the doctor, which takes it out of the stream."""
+
+    content: object
+
+
 Event = Union[
     GraphGrew,
     BuiltAgain,
@@ -246,7 +252,7 @@ Event = Union[
 
 
 class Message(NamedTuple):
-    event: Event
+    event: Event | Aside
     time: float
     state: State | None = None
     waits: bool = False  # the script stands still until the doctor answers

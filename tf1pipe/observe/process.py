@@ -9,24 +9,41 @@ import signal
 import socket
 import subprocess
 import time
+from typing import Mapping, NamedTuple
 
 from tf1pipe.observe.events import Message
 from tf1pipe.observe.wire import Decoder
 from tf1pipe.revive.program import Program, command_line
 
 
+class Launch(NamedTuple):
+    """How the script's process starts."""
+
+    probe: str = "tf1pipe.observe.probe.watcher"  # the module whose ``child`` it calls
+    stdout: int | None = None  # a descriptor, or None for ours
+    environment: Mapping[str, str] | None = None
+
+
 class ObservedScript:
     """The doctor's end of a running script. With ``tracing``, the first runs are reported with their values."""
 
-    def __init__(self, program: Program, tracing: bool, max_runs: int | None, showing: bool = False) -> None:
+    def __init__(
+        self, program: Program, tracing: bool, max_runs: int | None, showing: bool = False, launch: Launch | None = None
+    ) -> None:
+        launch = launch or Launch()
         self.path = program.path()
         self._decoder = Decoder()
         self._socket, theirs = socket.socketpair()
         with theirs:
             numbers = [theirs.fileno(), int(tracing), int(showing), max_runs or 0]
             arguments = [*map(str, numbers), *program.words()]
-            command = command_line("tf1pipe.observe.probe.watcher", arguments)
-            self._process = subprocess.Popen(command, pass_fds=[theirs.fileno()], start_new_session=True)
+            self._process = subprocess.Popen(
+                command_line(launch.probe, arguments),
+                stdout=launch.stdout,
+                env=launch.environment,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
 
     def receive(self, seconds: float) -> list[Message]:
         """The messages that have come, after waiting up to ``seconds`` for the first."""

@@ -10,7 +10,7 @@ from pathlib import Path
 
 _PACKAGE = str(Path(__file__).resolve().parents[1]) + os.sep
 _PYTHON = tuple(os.path.realpath(sysconfig.get_path(name)) + os.sep for name in ("stdlib", "platstdlib"))
-_SCAFFOLDING = tuple(_PACKAGE + name for name in ("revive", "rewrite", "observe"))
+_SCAFFOLDING = tuple(_PACKAGE + name for name in ("revive", "rewrite", "observe", "migrate"))
 _PACKAGE_FOLDERS = {"site-packages", "dist-packages"}
 _known: dict[str, str] = {}
 _adopted_installs: list[str] = []

@@ -52,7 +52,7 @@ class Editor(Source):
 
     def margin(self, node: Node) -> str:
         """The indentation of the line on which a node starts, as it is written."""
-        line = self.text[self._line_start(start(node)) : start(node)]
+        line = self.text[self.line_start(start(node)) : start(node)]
         return line[: len(line) - len(line.lstrip())].split("\f")[-1]
 
     def insert(self, offset: int, new: str) -> None:
@@ -64,9 +64,9 @@ class Editor(Source):
         if not self.starts_line(statement):
             self.insert(start(statement), "".join(f"{line}; " for line in lines))
             return
-        offset, margin = self._line_start(start(statement)), self.margin(statement)
-        while offset and self.text.startswith(f"{margin}#", self._line_start(offset - 1)):
-            above = self._line_start(offset - 1)
+        offset, margin = self.line_start(start(statement)), self.margin(statement)
+        while offset and self.text.startswith(f"{margin}#", self.line_start(offset - 1)):
+            above = self.line_start(offset - 1)
             if self.line_of(above) <= 2 and re.match(r"#!|#.*coding[:=]", self.text[above:offset]):
                 break  # these count only at the top
             offset = above
@@ -80,7 +80,7 @@ class Editor(Source):
         if is_inline:
             self.insert(end(statement), "".join(f"; {line}" for line in lines))
         else:
-            self.insert(self._line_end(statement), "".join(f"{self.margin(statement)}{line}\n" for line in lines))
+            self.insert(self.line_end(statement), "".join(f"{self.margin(statement)}{line}\n" for line in lines))
 
     def add_import(self, line: str) -> None:
         """After the first of the file's imports that may have others before it, unless it is there already."""
@@ -101,15 +101,15 @@ class Editor(Source):
         if not is_alone or len(statements_in(body)) == 1:
             self.replace(statement, "pass")
             return
-        comment = self.text[end(statement) : self._line_end(statement)].lstrip("; \t")
+        comment = self.text[end(statement) : self.line_end(statement)].lstrip("; \t")
         kept = self.margin(statement) + comment if comment.startswith("#") else ""
-        self.replace_span(self._line_start(start(statement)), self._line_end(statement), kept)
+        self.replace_span(self.line_start(start(statement)), self.line_end(statement), kept)
 
     def guard(self, statements: Sequence[Node], finally_lines: Sequence[str]) -> None:
         """Put neighbouring statements in a ``try`` with these lines as its ``finally``."""
-        margin, step = self.margin(statements[0]), self._step(statements[0])
+        margin, step = self.margin(statements[0]), self.step(statements[0])
         self.add_before(statements[0], ["try:"])
-        first, last = self._line_start(start(statements[0])), self._line_end(statements[-1])
+        first, last = self.line_start(start(statements[0])), self.line_end(statements[-1])
         strings = [(leaf.start, leaf.end) for leaf in self.nodes("STRING") if "\n" in leaf.value]
         for line in re.compile(r"(?m)^[ \t]*(?=\S)").finditer(self.text, first, last):
             if not any(opening < line.start() < closing for opening, closing in strings):
@@ -166,7 +166,7 @@ class Editor(Source):
         data = mark + b"".join(lines)
         return data if breaks[-1] else data[: -len(usual)]
 
-    def _step(self, statement: Node) -> str:
+    def step(self, statement: Node) -> str:
         """One level of indentation, as near this statement."""
         suites = [*(above for above in ancestors(statement) if above.kind == "suite"), *self.nodes("suite")]
         for suite in suites:
@@ -176,10 +176,10 @@ class Editor(Source):
         return "    "
 
     def starts_line(self, node: Node) -> bool:
-        return not self.text[self._line_start(start(node)) : start(node)].strip()
+        return not self.text[self.line_start(start(node)) : start(node)].strip()
 
-    def _line_start(self, offset: int) -> int:
+    def line_start(self, offset: int) -> int:
         return self.text.rfind("\n", 0, offset) + 1
 
-    def _line_end(self, node: Node) -> int:
+    def line_end(self, node: Node) -> int:
         return self.text.index("\n", end(node)) + 1

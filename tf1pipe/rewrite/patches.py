@@ -6,6 +6,7 @@ import difflib
 import io
 import os
 import re
+import shlex
 from pathlib import Path
 from typing import Mapping, NamedTuple
 
@@ -51,6 +52,11 @@ class Patch:
         here = os.getcwd()
         shared = os.path.commonpath([os.path.dirname(path) for path in self.contents])
         return here if os.path.commonpath([here, shared]) == here else shared
+
+    def command(self, path: str) -> str:
+        """The shell's words for applying it from that file."""
+        elsewhere = "" if self.folder() == os.getcwd() else f" -d {shlex.quote(self.folder())}"
+        return f"patch -p1{elsewhere} < {shlex.quote(path)}"
 
     def diff(self) -> bytes:
         """It has no ``diff --git`` line, which would make git take the names from the top of a repository."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import shlex
 
 from tf1pipe.doctor import report
 from tf1pipe.doctor.repair.rounds import Rounds
@@ -30,14 +29,8 @@ def as_text(rounds: Rounds, path: str) -> str:
         paragraphs.append("\n".join(["Left for you:", *left]))
     lines = [f"{printable(path)} repairs {counted(len(rounds.repaired), 'fault')}, each confirmed by a run:"]
     lines += [f"  {finding.code}: {summary.splitlines()[0]}" for finding, summary in rounds.repaired]
-    lines.append(f"Your files are unchanged. To apply it: {printable(_command(rounds, path))}")
+    lines.append(f"Your files are unchanged. To apply it: {printable(rounds.patch.command(path))}")
     return "\n\n".join([*paragraphs, "\n".join(lines)])
-
-
-def _command(rounds: Rounds, path: str) -> str:
-    folder = rounds.patch.folder()
-    elsewhere = "" if folder == os.getcwd() else f" -d {shlex.quote(folder)}"
-    return f"patch -p1{elsewhere} < {shlex.quote(path)}"
 
 
 def as_json(first: Outcome, rounds: Rounds, path: str) -> str:

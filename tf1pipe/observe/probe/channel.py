@@ -10,7 +10,7 @@ import threading
 import time
 
 from tf1pipe.observe import wire
-from tf1pipe.observe.events import Event, Message, Ran, State, Streak
+from tf1pipe.observe.events import Aside, Event, Message, Ran, State, Streak
 
 
 class Channel:
@@ -31,7 +31,7 @@ class Channel:
         """A plain run is too frequent to be sent alone, so it goes ahead of the next event."""
         self._runs.append(Streak(step, 1, start, end))
 
-    def send(self, event: Event, state: State | None = None, wait: bool = False) -> None:
+    def send(self, event: Event | Aside, state: State | None = None, wait: bool = False) -> None:
         """With ``wait``, block until the doctor has looked at the files, which the script may delete next."""
         if not self.open:
             self._runs.clear()

@@ -81,6 +81,9 @@ class Graphs:
     def number(self, graph: Graph) -> int:
         return self._of(graph).number
 
+    def site_of(self, graph: Graph, op: str) -> Site | None:
+        return self._of(graph).sites.get(op)
+
     def _of(self, graph: Graph) -> _Known:
         return self._known.get(graph) or self._known.setdefault(graph, _Known(next(self._numbers)))
 

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 Enqueue = Callable[[], object]
 
 DETAILED_RUNS = 200
+UNWATCHED = "_tf1pipe_unwatched"  # an attribute of the sessions that are not the script's
 _FIRST_ERRORS = 3
 _MOST_FED_NAMES = 1000
 
@@ -95,6 +96,7 @@ class Sessions:
         self.in_flight: dict[int, RunUnderWay] = {}  # by thread
         self.last_end = 0.0
         self.state = state
+        self.run_listeners: list[Callable[[WatchedStep], None]] = []  # called before each run
         self.close_listeners: list[Callable[[WatchedSession], None]] = []
 
     def install(self) -> None:
@@ -123,7 +125,7 @@ class Sessions:
             feeds: Mapping[Tensor, np.ndarray],
             *rest: object,
         ) -> object:
-            if threading.get_ident() in self.runner_threads:
+            if threading.get_ident() in self.runner_threads or hasattr(session, UNWATCHED):
                 return do_run(session, handle, targets, fetches, feeds, *rest)
             step = self._step(session, fetches, targets, feeds, feeds.values(), partial=handle is not None)
             if step.takes_names and len(step.names) < _MOST_FED_NAMES:
@@ -159,7 +161,7 @@ class Sessions:
         wrap_enqueue = self.runner_threads.get(threading.get_ident())
         if wrap_enqueue:
             return wrap_enqueue(function)
-        if feed_list is not None:  # such a callable goes through run()
+        if feed_list is not None or hasattr(session, UNWATCHED):  # a callable with feeds goes through run()
             return function
         handler = client._FetchHandler(session.graph, fetches, {})
         return self._observed_callable(session, function, _Request(handler.fetches(), handler.targets(), []))
@@ -278,6 +280,8 @@ class Sessions:
     def _observe(self, step: WatchedStep, run: Original, *args: object) -> object:
         if self._max_runs is not None and step.counts and next(self._runs) > self._max_runs:
             self._channel.send(events.RunLimitReached(), self.state(flush=True), wait=True)
+        for listener in self.run_listeners:
+            listener(step)
         ident, start = threading.get_ident(), time.monotonic()
         self.in_flight[ident] = RunUnderWay(step.number, start, ident in self._bounded)
         try:

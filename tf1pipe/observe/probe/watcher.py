@@ -52,13 +52,13 @@ class Probe:
         self._channel = channel
         self._tracing = tracing
         self._eager = EagerWatch(channel, self.revival)
-        self._graphs = Graphs(channel, self._eager.built)
-        self._sessions = Sessions(channel, self._graphs, tracing, max_runs, self._state)
-        self._showing = Showing(channel, self._sessions.in_flight) if showing else None
+        self.graphs = Graphs(channel, self._eager.built)
+        self.sessions = Sessions(channel, self.graphs, tracing, max_runs, self._state)
+        self._showing = Showing(channel, self.sessions.in_flight) if showing else None
         self._files = RecordFiles(channel, self._state)
-        self._runners = Runners(channel, self._sessions, self._eager, self._files)
-        self._sessions.close_listeners.append(self._runners.closing)
-        self._tensors = Tensors(channel, self._graphs, lambda: self._sessions.last_end)
+        self._runners = Runners(channel, self.sessions, self._eager, self._files)
+        self.sessions.close_listeners.append(self._runners.closing)
+        self._tensors = Tensors(channel, self.graphs, lambda: self.sessions.last_end)
         self._feeding = Feeding()
         self._beating = threading.Lock()
         self._heart: int | None = None
@@ -70,10 +70,10 @@ class Probe:
 
     def _install(self, tensorflow: ModuleType) -> None:
         self._eager.install(tensorflow)
-        self._graphs.install()
+        self.graphs.install()
         if self._showing:
             self._showing.install()
-        self._sessions.install()
+        self.sessions.install()
         self._runners.install()
         self._tensors.install()
         self._files.install(tensorflow)
@@ -84,7 +84,7 @@ class Probe:
             return
         context = sys.modules.get("tensorflow.python.eager.context")
         eager = context is not None and bool(context.executing_eagerly())
-        self._graphs.describe_the_rest()
+        self.graphs.describe_the_rest()
         self._tensors.script_failed(error)
         self._channel.send(ScriptFailed(site_in(error), Raised.of(error), eager, frames_in(error)), self._state())
 
@@ -93,7 +93,7 @@ class Probe:
             return
         # The lock is kept: a thread inside TensorFlow while Python shuts down aborts the process.
         self._beating.acquire(timeout=5)
-        for watched in self._sessions.watched():
+        for watched in self.sessions.watched():
             self._runners.closing(watched)
         self._runners.report_lost_errors()
         self._channel.send(ProcessExiting(), self._state())
@@ -104,17 +104,17 @@ class Probe:
         half_migrated = self.revival.uses_compat and not self.revival.needs_v1_names
         state = State(_working_folder(), self._files.open_writers(), half_migrated)
         if threads:
-            state = state._replace(threads=survey(self._sessions, self._runners, self._heart))
+            state = state._replace(threads=survey(self.sessions, self._runners, self._heart))
             if self._is_idle:
                 state = state._replace(may_feed=self._feeding.is_possible())
         if fills or stuck:
             seems_stuck = self._is_idle and self._longest_wait() > _LONG_WAIT_SECONDS
-            sessions = self._sessions.watched()
+            sessions = self.sessions.watched()
             state = state._replace(fills={one.number: one.fills(thorough=stuck or seems_stuck) for one in sessions})
         return state
 
     def _longest_wait(self) -> float:
-        return max((time.monotonic() - run.start for run in self._sessions.runs_under_way()), default=0.0)
+        return max((time.monotonic() - run.start for run in self.sessions.runs_under_way()), default=0.0)
 
     def _beat(self) -> None:
         cpu = 0.0
@@ -127,9 +127,9 @@ class Probe:
             with self._beating:
                 now = time.monotonic()
                 self._is_idle = used < _BEAT_SECONDS / 20
-                runs = self._sessions.runs_under_way()
+                runs = self.sessions.runs_under_way()
                 waiting = any(now - run.start > _QUIET_SECONDS for run in runs)
-                quiet = waiting or now - self._sessions.last_end > _QUIET_SECONDS
+                quiet = waiting or now - self.sessions.last_end > _QUIET_SECONDS
                 stuck = quiet and self._is_idle
                 state = self._state(threads=quiet, fills=stuck or waiting or self._tracing, flush=waiting or stuck)
                 self._channel.send(Heartbeat(cpu, runs), state)

@@ -35,7 +35,7 @@ def parse_function(survey: Survey, sample: Sample) -> str:
         if field is None or tensor is None:
             continue
         spec.update({key: _any_length(sample.kind(key)) for key in field.shape_keys})
-        form = route[at] if route else _plain_form(field, tensor)
+        form = (route.image, route.label)[at] if route else _plain_form(field, tensor)
         if form:
             is_list = form.is_list_in(field)
             dtype = _TYPES.get(field.encoding, "tf.string")
