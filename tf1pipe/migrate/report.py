@@ -117,7 +117,7 @@ def _caveats(proof: Proof) -> list[str]:
 
 
 def _speed(reading: Reading) -> str:
-    return f"{reading.records / reading.seconds:,.0f}"
+    return f"{sum(reading.sizes[1:] or reading.sizes) / reading.seconds:,.0f}"
 
 
 def _lifting(found: Found) -> str:

@@ -234,3 +234,13 @@ def test_keras_fits_it():
         model.compile(keras.optimizers.SGD(0.3), "mse")
         model.fit(to_dataset(build), steps_per_epoch=30, epochs=2, verbose=0)
         assert model.get_weights()[0].item() == pytest.approx(3, abs=0.01)
+
+
+def test_a_division_is_rounded_as_a_session_rounds_it(monkeypatch):
+    def build():
+        value = tf.cast(numbers(256), tf.float32)
+        in_cond = tf.cond(value > 9, lambda: value / 7, lambda: value)
+        return tf.train.batch([value / 255, value / [3.0, 127.5], 255 / (value + 1), in_cond], 64)
+
+    monkeypatch.setattr("tests.graph.lifting.twins.new_session", lambda tf: tf.Session())  # with its optimiser on
+    same_batches(build)

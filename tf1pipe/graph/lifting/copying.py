@@ -106,6 +106,8 @@ class Copier:
                 node.attr["shared_name"].s = f"{self._table_prefix}/{op.name}".encode()
             if op.name in restorers:
                 _deserialize_instead(node, restorers[op.name].inputs[0].name)
+            if _divides_by_a_constant(op):
+                _multiply_instead(node, definition)
         definition.library.function.extend(functions_of(self._graph, definition.node).values())
         return definition
 
@@ -120,6 +122,20 @@ def _detach(node: NodeDef, names: set[str]) -> None:
     if "_class" in node.attr:
         del node.attr["_class"]
     node.input[:] = [name for name in node.input if not name.startswith("^") or name[1:] in names]
+
+
+def _divides_by_a_constant(op: Operation) -> bool:
+    if op.type not in ("RealDiv", "Div") or not op.outputs[0].dtype.is_floating:
+        return False
+    behind = ancestors([op.inputs[1].op])
+    return len(unchanging(behind)) == len(behind) and not any(one.type in state.VARIABLES for one in behind)
+
+
+def _multiply_instead(division: NodeDef, definition: GraphDef) -> None:
+    """As a session's optimiser does, which changes the last bit. TensorFlow 2 would not do so inside a dataset."""
+    reciprocal = definition.node.add(name=f"{division.name}/reciprocal", op="Reciprocal", input=[division.input[1]])
+    reciprocal.attr["T"].CopyFrom(division.attr["T"])
+    division.op, division.input[1] = "Mul", reciprocal.name
 
 
 def _restores_a_batch(op: Operation) -> bool:

@@ -32,7 +32,7 @@ class Reading(NamedTuple):
     sizes: list[int]  # of the batches
     digests: list[Sequence[int]]  # for each column, one a record
     ended: bool  # the input did, rather than the reading
-    seconds: float
+    seconds: float  # from the first batch to the last, or else to the only one
 
     @property
     def records(self) -> int:

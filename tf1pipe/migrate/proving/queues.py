@@ -180,15 +180,18 @@ class _Queues:
         )
 
     def _route(self, chain: list[Queue]) -> Route:
-        producer = chain[0].producer
-        if producer is None:
+        producer, source = chain[0].producer, chain[0].feeds[0].work
+        if producer is None and (source.calls_python or source.random_ops or not source.is_endless):
             raise Unproved("its first queue is not filled from a list, epoch after epoch, as a producer's is")
-        items = len(self._reader.evaluate(self._copy, [producer.items])[0]) if producer.shuffles else 0
+        items = len(self._reader.evaluate(self._copy, [producer.items])[0]) if producer and producer.shuffles else 0
         shuffles = [queue.shuffle for queue in chain if queue.shuffle]
-        seeds = [shuffle.seeds for shuffle in shuffles] + ([producer.seeds] if items > 1 else [])
-        kept_back = max((max(shuffle.min_after_dequeue, 2) for shuffle in shuffles), default=0)
+        seeds = [shuffle.seeds for shuffle in shuffles] + ([producer.seeds] if producer and items > 1 else [])
         return Route(
-            producer.epochs, items, kept_back, bool(shuffles), tuple(filter(None, seeds)) if all(seeds) else ()
+            epochs=producer.epochs if producer else None,
+            shuffled_items=items,
+            shuffled_records=max((max(shuffle.min_after_dequeue, 2) for shuffle in shuffles), default=0),
+            shuffles_later=bool(shuffles),
+            seeds=tuple(filter(None, seeds)) if all(seeds) else (),
         )
 
 

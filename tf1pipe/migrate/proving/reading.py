@@ -98,25 +98,27 @@ class Reader:
 
         def consume() -> None:
             with _session(copy, copy.setup, optimised) as session, _filling(session, fillers):
-                start = time.perf_counter()
-                ended = self._take_batches(session, limit, take, sizes)
-                readings.append(Reading(sizes, [], ended, time.perf_counter() - start))
+                readings.append(self._take_batches(session, limit, take, sizes))
 
         self._watch(consume, sizes)
         return readings[0]
 
-    def _take_batches(self, session: Session, limit: Limit, take: Callable[[Any], None], sizes: list[int]) -> bool:
-        """Whether the input came to its end."""
+    def _take_batches(self, session: Session, limit: Limit, take: Callable[[Any], None], sizes: list[int]) -> Reading:
+        """The clock starts anew at the first batch, which has waited for a shuffle to fill."""
         fetch = session.make_callable([list(column.tensors) for column in self._columns])
-        deadline = time.monotonic() + limit.seconds
-        while len(sizes) < limit.batches and (len(sizes) < _FEWEST_BATCHES or time.monotonic() < deadline):
+        start, seconds, ended = time.perf_counter(), 0.0, False
+        while len(sizes) < limit.batches and (len(sizes) < _FEWEST_BATCHES or seconds < limit.seconds):
             try:
                 batch = fetch()
             except tensorflow().errors.OutOfRangeError:
-                return True
+                ended = True
+                break
             take(batch)
             sizes.append(_rows(batch[0]) if self._is_batched else 1)
-        return False
+            seconds = time.perf_counter() - start
+            if len(sizes) == 1:
+                start += seconds
+        return Reading(sizes, [], ended, seconds)
 
     def _watch(self, job: Callable[[], None], sizes: list[int]) -> None:
         """A run that is stuck in a ``py_func`` cannot be cancelled, so it is made on a thread that can be left."""
