@@ -140,7 +140,9 @@ def main():
     )
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--share", type=float, default=1, help="of the full number of records")
-    parser.add_argument("--only", default="", metavar="TEXT", help="the jobs with this in their title, or 'builders'")
+    parser.add_argument(
+        "--only", default="", metavar="TEXT", help="the jobs with this in their title, 'builders' or 'migration'"
+    )
     args = parser.parse_args()
     pythons = {"the current stack": sys.executable, **({"TensorFlow 1.15": args.tf1} if args.tf1 else {})}
     pairs = [pair for pair in PAIRS if args.only in pair.title]
@@ -155,9 +157,9 @@ def main():
             for reader in dict.fromkeys(["the current stack", writer]):
                 print(f"\nOn {reader}, with inputs written by {writer}:\n", flush=True)
                 report(pythons[reader], folder, [pair for pair in pairs if can_run(pythons[reader], pair)], args)
-    if args.only in "builders":
+    for module in (name for name in ("builders", "migration") if args.only in name):
         for python in pythons.values():
-            subprocess.run([python, "-W", "ignore", "-m", "benchmarks.builders"], check=True)
+            subprocess.run([python, "-W", "ignore", "-m", f"benchmarks.{module}"], check=True)
 
 
 if __name__ == "__main__":

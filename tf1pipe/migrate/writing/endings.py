@@ -87,8 +87,9 @@ class Endings:
         self.dropped += [value for name, value in queue_calls.arguments(batcher).items() if name == "capacity"]
 
     def _taking(self, at: Node, dataset: str, ending: Ending) -> tuple[list[str], str]:
-        scope = id(blocks.owner_of(at))
-        if scope not in self._iterators:
+        scope, statement = id(blocks.owner_of(at)), blocks.statement_at(at)
+        shares_a_statement = any(blocks.statement_at(one.calls[-1].chain) is statement for one in self.all)
+        if scope not in self._iterators or shares_a_statement:
             self._iterators[scope] = fresh_name(at, "iterator", "input_iterator")
         self.all.append(ending)
         iterator = self._iterators[scope]
