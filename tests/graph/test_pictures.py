@@ -27,7 +27,9 @@ def distance(one, other):
 
 def test_a_builder_takes_the_readers_resample(tf):
     path = pictures_file(ordinary_pictures()[:1])
-    fast, usual = (records_of(tf, queue_inputs, path, resize=SIZE, resample=name) for name in ("fast", "default"))
+    fast = records_of(tf, queue_inputs, path, resize=SIZE, resample="fast")
+    with tf.Graph().as_default():
+        usual = records_of(tf, queue_inputs, path, resize=SIZE)
     assert np.array_equal(fast[0]["image"], usual[0]["image"])
     with pytest.raises(tf1pipe.UsageError, match="'default' or 'fast'"):
         tf1pipe.graph.dataset(path, resize=SIZE, resample="cubic")
