@@ -47,7 +47,7 @@ def _migrate(args: argparse.Namespace, program: Program) -> int:
     runner = Runner(program, stdout=None if args.patch else _STDERR)
     limits = Limits(args.timeout, args.batches, args.max_runs)
     migration = Migration(runner, limits, lambda news: _tell(args, f"tf1pipe migrate: {news}."))
-    if migration.errors:
+    if migration.first.errors:
         _tell(args, report.of_errors(migration.first) + _stale(args.patch))
         return 1
     if not migration.first.found:

@@ -12,6 +12,7 @@ from tf1pipe.doctor.findings import SEVERITIES, Finding
 from tf1pipe.doctor.statements import text_at
 from tf1pipe.doctor.supervise import Ending, Outcome
 from tf1pipe.errors import counted, printable
+from tf1pipe.observe.events import Site
 
 _MOST_QUOTED_LINES = 6
 
@@ -76,18 +77,25 @@ def _signal_name(number: int) -> str:
 
 def finding_as_text(finding: Finding) -> str:
     lines = [f"{finding.site}: {finding.severity}: {finding.code}"]
-    statement = text_at(finding.site).expandtabs(4).splitlines() if finding.site else []
-    if finding.site and len(statement) > _MOST_QUOTED_LINES:
-        statement = [finding.site.source]
-    lines += [f"    | {printable(line)}" for line in statement]
+    lines += quoted(finding.site)
     for paragraph in finding.message.splitlines():
-        lines += _wrap(paragraph)
+        lines += wrapped(paragraph)
     first, *rest = finding.fix.splitlines()
-    lines += _wrap(f"Fix: {first}")
+    lines += wrapped(f"Fix: {first}")
     for line in rest:
-        lines += _wrap(line) if _is_prose(line) else [f"      {line}"]
+        lines += wrapped(line) if _is_prose(line) else [f"      {line}"]
     lines.append(f"  Learn more: tf1pipe lesson {finding.lesson}")
     return "\n".join(lines)
+
+
+def quoted(site: Site | None) -> list[str]:
+    """The user's statement, or only the site's own line of a long one."""
+    if site is None:
+        return []
+    statement = text_at(site).expandtabs(4).splitlines()
+    if len(statement) > _MOST_QUOTED_LINES:
+        statement = [site.source]
+    return [f"    | {printable(line)}" for line in statement]
 
 
 def _is_prose(line: str) -> bool:
@@ -95,7 +103,7 @@ def _is_prose(line: str) -> bool:
     return not assigns and line[:1].isupper() and " " in line and "(" not in line.split()[0]
 
 
-def _wrap(text: str) -> list[str]:
+def wrapped(text: str, indent: str = "  ") -> list[str]:
     return textwrap.wrap(
-        text, 110, initial_indent="  ", subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+        text, 110, initial_indent=indent, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
     )

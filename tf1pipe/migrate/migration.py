@@ -6,7 +6,6 @@ import itertools
 from typing import Callable, NamedTuple, Sequence
 
 from tf1pipe.doctor import report
-from tf1pipe.doctor.findings import Finding
 from tf1pipe.doctor.supervise import Ending
 from tf1pipe.errors import gist
 from tf1pipe.migrate.messages import Expected, Found, Job, Limits, NotRead, Phase, Read
@@ -57,10 +56,6 @@ class Migration:
         self._limits = limits
         self._announce = announce
         self.first = self._run(Job(Phase.FINDING, limits), {})
-
-    @property
-    def errors(self) -> list[Finding]:
-        return _errors(self.first)
 
     def port(self, write: Write) -> Migrated:
         """For a script with pipelines and no errors."""
@@ -150,7 +145,7 @@ def _compare(old: Read, new: Read, old_run: Run, new_run: Run) -> None:
 
 def _fault_of(new: Run, old: Run) -> str | None:
     """In what way the patched script, as a whole, does worse than the old one."""
-    errors, fatal, old_fatal = _errors(new), new.history.fatal, old.history.fatal
+    errors, fatal, old_fatal = new.errors, new.history.fatal, old.history.fatal
     if fatal and (old_fatal is None or fatal.error != old_fatal.error):
         return f"the patched script fails with {fatal.error}: {gist(fatal.text).rstrip('.')}"
     if errors:
@@ -163,10 +158,6 @@ def _fault_of(new: Run, old: Run) -> str | None:
     if ending is old.outcome.ending or ends_early or crashes_at_exit:
         return None
     return f"the patched script does not end as the old one does. {_ending(new)}"
-
-
-def _errors(run: Run) -> list[Finding]:
-    return [finding for finding in run.outcome.findings if finding.severity == "error"]
 
 
 def _ending(run: Run) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import textwrap
 
 from tf1pipe.doctor import report as doctors
 from tf1pipe.doctor.statements import statement_at, text_at
@@ -15,11 +14,9 @@ from tf1pipe.migrate.proving import verdict
 from tf1pipe.migrate.proving.evidence import Reading, count_batches
 from tf1pipe.migrate.runs import Run
 
-_MOST_QUOTED_LINES = 6
-
 
 def of_errors(run: Run) -> str:
-    errors = [finding for finding in run.outcome.findings if finding.severity == "error"]
+    errors = run.errors
     codes = ", ".join(dict.fromkeys(finding.code for finding in errors))
     closing = (
         f"tf1pipe migrate: no patch was written, because the doctor finds {counted(len(errors), 'error')} ({codes}), "
@@ -37,12 +34,8 @@ def of_no_pipeline(run: Run) -> str:
 
 
 def of_failure(failure: NotMigrated) -> str:
-    lines = [f"{failure.site}: not migrated"]
-    if failure.site:
-        statement = text_at(failure.site).expandtabs(4).splitlines()
-        quoted = statement if len(statement) <= _MOST_QUOTED_LINES else [failure.site.source]
-        lines += [f"    | {printable(line)}" for line in quoted]
-    lines += _wrap(f"{failure.reason[0].upper()}{failure.reason[1:]}.")
+    lines = [f"{failure.site}: not migrated", *doctors.quoted(failure.site)]
+    lines += doctors.wrapped(f"{failure.reason[0].upper()}{failure.reason[1:]}.")
     for advice in dict.fromkeys(map(_lifting, failure.liftable)):
         lines += ["", advice]
     return "\n".join(lines)
@@ -52,7 +45,7 @@ def of_success(migrated: Migrated, first: Run) -> str:
     notes = [*migrated.notes, *_cut(first)]
     if first.outcome.is_failure:
         notes.append(f"The script does not end well as it is. {doctors.ending_of(first.outcome)}")
-    return "\n\n".join([*map(_proof, migrated.proofs), *("\n".join(_wrap(note, "")) for note in notes)])
+    return "\n\n".join([*map(_proof, migrated.proofs), *("\n".join(doctors.wrapped(note, "")) for note in notes)])
 
 
 def _cut(run: Run) -> list[str]:
@@ -68,7 +61,7 @@ def _proof(proof: Proof) -> str:
     kinds = " > ".join(dict.fromkeys(stage.kind for stage in stages))
     sentences = [_in_step(proof), *_shuffled(proof), *_caveats(proof)]
     speeds = f"Speed: the queues gave {_speed(proof.old.timed)} records/s, and tf.data {_speed(proof.new.timed)}."
-    lines = [line for sentence in [*sentences, speeds] for line in _wrap(sentence)]
+    lines = [line for sentence in [*sentences, speeds] for line in doctors.wrapped(sentence)]
     return "\n".join([f"{stages[-1].site}{caller}: proved: {kinds}", *lines])
 
 
@@ -133,7 +126,7 @@ def _lifting(found: Found) -> str:
         )
         build = "build"
     code = ["import tf1pipe.graph", f"dataset = tf1pipe.graph.to_dataset({build})"]
-    return "\n".join([*_wrap(advice), *(f"      {printable(line)}" for line in code)])
+    return "\n".join([*doctors.wrapped(advice), *(f"      {printable(line)}" for line in code)])
 
 
 def _call_at(found: Found) -> str | None:
@@ -149,9 +142,3 @@ def _call_at(found: Found) -> str | None:
     if any("#" in line or line.endswith("\\") for line in lines):
         return None
     return "".join(line.strip() + ("" if line.endswith("(") else " ") for line in lines).strip()
-
-
-def _wrap(text: str, indent: str = "  ") -> list[str]:
-    return textwrap.wrap(
-        text, 110, initial_indent=indent, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
-    )

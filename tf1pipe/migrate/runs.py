@@ -9,6 +9,7 @@ import sys
 import tempfile
 from typing import Mapping
 
+from tf1pipe.doctor.findings import Finding
 from tf1pipe.doctor.history import History
 from tf1pipe.doctor.repair.advice import with_own_names
 from tf1pipe.doctor.supervise import Outcome, supervise
@@ -35,6 +36,10 @@ class Run:
     @property
     def history(self) -> History:
         return self.outcome.examiner.history
+
+    @property
+    def errors(self) -> list[Finding]:
+        return [finding for finding in self.outcome.findings if finding.severity == "error"]
 
     def has_taken_from(self, read: Read) -> bool:
         steps = [step for step in self.history.steps.values() if step.runs and step.graph.number == read.graph]
