@@ -90,6 +90,7 @@ ODD = {
     "an unknown filter": png(4, 5, 2, zlib.compress(ROWS[:48] + b"\x05" + ROWS[49:])),
     "a wrong sum": png(4, 5, 2, zlib.compress(ROWS)[:-4] + bytes(4)),
     "no sum": png(4, 5, 2, zlib.compress(ROWS)[:-4]),
+    "no sum, and a wrong CRC": png(4, 5, 2, zlib.compress(ROWS)[:-4])[:-16] + bytes(4) + block(b"IEND", b""),
     "bytes after the sum": png(4, 5, 2, zlib.compress(ROWS) + b"more"),
     "cut": png(4, 5, 2, zlib.compress(ROWS))[:-30],
     "no end": png(4, 5, 2, zlib.compress(ROWS))[:-12],
